@@ -1,0 +1,1 @@
+"""Learns how a developer answers app reviews, and drafts the next answer."""

@@ -1,0 +1,81 @@
+"""A trained model on disk: a folder with a manifest, weights and a vocabulary."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import torch
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from reviewbot.errors import ReviewbotError
+from reviewbot.models.trrgen import Config, TRRGen
+from reviewbot.models.vocabulary import Slots, Vocabulary
+
+
+class Calibration(BaseModel, frozen=True):
+    """A logistic curve from a draft's expected overlap to its confidence. The defaults are the
+    fit across eight apps, for a history too short to fit its own."""
+
+    slope: float = 9.0
+    intercept: float = -5.0
+
+
+class Manifest(BaseModel, frozen=True):
+    format: Literal[1] = 1
+    config: Config
+    slots: Slots
+    categories: tuple[str, ...]  # the first is "", for an app with none
+    category: str = ""
+    calibration: Calibration = Calibration()
+
+
+@dataclass(frozen=True)
+class Bundle:
+    model: TRRGen
+    vocabulary: Vocabulary
+    categories: tuple[str, ...]
+    category: str = ""
+    calibration: Calibration = Calibration()  # noqa: RUF009 (it is frozen)
+
+    def save(self, folder: Path) -> None:
+        manifest = Manifest(
+            config=self.model.config,
+            slots=self.vocabulary.slots,
+            categories=self.categories,
+            category=self.category,
+            calibration=self.calibration,
+        )
+        contents = {
+            "manifest.json": manifest.model_dump_json(indent=1).encode(),
+            "vocabulary.model": self.vocabulary.model,
+            "trrgen.safetensors": save({k: v.cpu() for k, v in self.model.state_dict().items()}),
+        }
+        for name, content in contents.items():
+            with (folder / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # or a power cut could leave an empty version in service
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device) -> "Bundle":
+        """Reads the files whole and closes them, so that Windows can still delete them."""
+        try:
+            manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
+            vocabulary = Vocabulary((folder / "vocabulary.model").read_bytes(), manifest.slots)
+            model = TRRGen(manifest.config)
+            model.load_state_dict(load((folder / "trrgen.safetensors").read_bytes()))
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise ReviewbotError(
+                f"The model in {folder} is missing, damaged or from a newer reviewbot. "
+                "Train it again."
+            ) from error
+        return cls(
+            model.to(device).eval(),
+            vocabulary,
+            manifest.categories,
+            manifest.category,
+            manifest.calibration,
+        )

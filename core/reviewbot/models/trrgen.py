@@ -1,0 +1,195 @@
+"""TRRGen, from "A Transformer-Based Approach for Improving App Review Response Generation".
+
+One encoder and one decoder layer, post-norm, with sinusoidal positions. Equation numbers are the
+paper's.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from reviewbot.models.vocabulary import PAD
+
+MAX_POSITIONS = 256
+
+Fusion = Literal["none", "added", "token"]
+
+
+class Config(BaseModel, frozen=True):
+    vocabulary: int
+    categories: int = 1
+    width: int = 128
+    heads: int = 4
+    feed_forward: int = 512
+    dropout: float = 0.1
+    # The defaults are TRRGen. Both "added" is TRRGen-Sum, and both "token" is TRRGen-Order.
+    rating: Fusion = "added"
+    category: Fusion = "token"
+    # Ours: the width of a review vector that leads the input, with the reply's age. 0 for neither.
+    context: int = 0
+
+
+@dataclass(frozen=True)
+class Source:
+    words: Tensor  # (batch, length)
+    rating: Tensor  # (batch,), 1 to 5
+    category: Tensor  # (batch,)
+    vector: Tensor  # (batch, context)
+    age: Tensor  # (batch,), 0 for a reply written now
+
+    def to(self, device: torch.device) -> Self:
+        return type(self)(*(part.to(device) for part in vars(self).values()))
+
+    def select(self, rows: Tensor) -> Self:
+        return type(self)(*(part[rows] for part in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The encoded review, as the decoder attends to it."""
+
+    keys_values: Tensor  # (2, batch, heads, length, head width)
+    visible: Tensor  # (batch, 1, 1, length)
+
+    def select(self, rows: Tensor) -> Self:
+        return type(self)(self.keys_values[:, rows], self.visible[rows])
+
+
+class Attention(nn.Module):
+    """Equations 4 to 6, then the residual and the norm of equation 8."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.heads = config.heads
+        self.query = nn.Linear(config.width, config.width)
+        self.key_value = nn.Linear(config.width, 2 * config.width)
+        self.out = nn.Linear(config.width, config.width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.norm = nn.LayerNorm(config.width)
+
+    def keys_values(self, x: Tensor) -> Tensor:
+        both: Tensor = self.key_value(x)
+        return both.unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
+
+    def forward(
+        self, x: Tensor, keys_values: Tensor, visible: Tensor | None = None, causal: bool = False
+    ) -> Tensor:
+        query = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        keys, values = keys_values
+        z = F.scaled_dot_product_attention(query, keys, values, visible, is_causal=causal)
+        normed: Tensor = self.norm(x + self.dropout(self.out(z.transpose(1, 2).flatten(2))))
+        return normed
+
+
+class FeedForward(nn.Module):
+    """Equations 7 and 9."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.up = nn.Linear(config.width, config.feed_forward)
+        self.down = nn.Linear(config.feed_forward, config.width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.norm = nn.LayerNorm(config.width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        normed: Tensor = self.norm(x + self.dropout(self.down(F.relu(self.up(x)))))
+        return normed
+
+
+class TRRGen(nn.Module):
+    positions: Tensor
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.config = config
+        self.words = nn.Embedding(config.vocabulary, config.width)  # also the output layer
+        nn.init.normal_(self.words.weight, std=config.width**-0.5)
+        self.ratings = nn.Embedding(6, config.width)
+        self.categories = nn.Embedding(config.categories, config.width)
+        if config.context:
+            self.vector = nn.Linear(config.context, config.width)
+            self.age = nn.Linear(1, config.width)
+        self.register_buffer("positions", sinusoids(config.width), persistent=False)
+        self.dropout = nn.Dropout(config.dropout)
+        self.encoder_attention = Attention(config)
+        self.encoder_feed_forward = FeedForward(config)
+        self.self_attention = Attention(config)
+        self.cross_attention = Attention(config)
+        self.decoder_feed_forward = FeedForward(config)
+
+    @property
+    def device(self) -> torch.device:
+        return self.positions.device
+
+    def embed(self, ids: Tensor, first: int = 0) -> Tensor:
+        x: Tensor = self.words(ids) * math.sqrt(self.config.width)
+        return x + self.positions[first : first + ids.shape[1]]
+
+    def embed_review(self, source: Source) -> Tensor:
+        """Equations 10 and 11 (or 14 to 17): (batch, leading + length, width)."""
+        x, leading = self.embed(source.words), []
+        for fusion, feature in (
+            (self.config.category, self.categories(source.category)),
+            (self.config.rating, self.ratings(source.rating)),
+        ):
+            if fusion == "added":
+                x = x + feature[:, None]
+            elif fusion == "token":
+                leading.append(feature)
+        if self.config.context:
+            # A unit vector's parts are tiny; scaled, they weigh as much as a word's.
+            leading.append(self.vector(source.vector * math.sqrt(self.config.context)))
+            leading.append(self.age(source.age[:, None]))
+        return torch.cat([*(token[:, None] for token in leading), x], dim=1)
+
+    def encode(self, source: Source) -> Memory:
+        x = self.dropout(self.embed_review(source))
+        leading = x.shape[1] - source.words.shape[1]
+        visible = F.pad(source.words != PAD, (leading, 0), value=True)[:, None, None]
+        x = self.encoder_attention(x, self.encoder_attention.keys_values(x), visible)
+        return Memory(self.cross_attention.keys_values(self.encoder_feed_forward(x)), visible)
+
+    def decode(self, memory: Memory, reply: Tensor) -> Tensor:
+        """(batch, length) ids to (batch, length, width) states, all positions at once."""
+        x = self.dropout(self.embed(reply))
+        x = self.self_attention(x, self.self_attention.keys_values(x), causal=True)
+        return self._consult(x, memory)
+
+    def new_cache(self, batch: int, length: int) -> Tensor:
+        heads = self.config.heads
+        return self.positions.new_empty(2, batch, heads, length, self.config.width // heads)
+
+    def step(self, memory: Memory, cache: Tensor, ids: Tensor, place: int) -> Tensor:
+        """The (batch, vocabulary) logits after the (batch,) ids at `place`. Extends the cache."""
+        x = self.embed(ids[:, None], place)
+        cache[:, :, :, place : place + 1] = self.self_attention.keys_values(x)
+        x = self.self_attention(x, cache[:, :, :, : place + 1])
+        return self.logits(self._consult(x, memory)[:, 0])
+
+    def _consult(self, x: Tensor, memory: Memory) -> Tensor:
+        x = self.cross_attention(x, memory.keys_values, memory.visible)
+        states: Tensor = self.decoder_feed_forward(x)
+        return states
+
+    def logits(self, states: Tensor) -> Tensor:
+        return F.linear(states, self.words.weight)
+
+    def surprise(self, memory: Memory, reply: Tensor, smoothing: float = 0) -> Tensor:
+        """Each token's cross-entropy, (batch, length - 1), and 0 on padding."""
+        states, targets = self.decode(memory, reply[:, :-1]), reply[:, 1:]
+        real = targets != PAD  # the output layer is most of the work, so padding skips it
+        losses = F.cross_entropy(
+            self.logits(states[real]), targets[real], reduction="none", label_smoothing=smoothing
+        )
+        return losses.new_zeros(targets.shape).masked_scatter(real, losses)
+
+
+def sinusoids(width: int) -> Tensor:
+    rates = 10_000 ** (-torch.arange(0, width, 2) / width)
+    angles = torch.arange(MAX_POSITIONS)[:, None] * rates
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

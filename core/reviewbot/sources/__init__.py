@@ -1,0 +1,1 @@
+"""Readers for the places that reviews come from."""

@@ -1,0 +1,1 @@
+"""Sentences, names, contacts and what a sentence says."""

@@ -1,0 +1,198 @@
+"""Finds where one reply addresses its reviewer, and where someone signs it.
+
+It reports only the places from which a name can be lifted without harm to the sentence.
+A name anywhere else is left to `Names.stranger_in`, and costs its sentence.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from reviewbot.text.phrases import words
+from reviewbot.text.tokens import STOPS, Token, sentence_starts, token_at
+
+MAX_NAME_TOKENS = 6
+SIGNATURE_MARKS = frozenset("^~-–—•*")
+IN_A_NAME = frozenset("&()[]{}<>@'\"_%$*#")
+PAUSES = STOPS | frozenset(",;:-–—،，、")
+
+
+@dataclass(frozen=True)
+class Span:
+    """Tokens start to end, which are someone's name."""
+
+    start: int
+    end: int
+    signature: bool = False
+
+
+class Usage(Protocol):
+    """What a history knows of a word in lower case."""
+
+    def is_word(self, word: str) -> bool:
+        """It is an ordinary word, though it may be a name too."""
+
+    def is_familiar(self, word: str) -> bool:
+        """It is an ordinary word, and reviewers use it as one."""
+
+    def is_term(self, word: str) -> bool:
+        """It is something else that reviewers talk about, such as the app."""
+
+
+class Addressing:
+    def __init__(self, tokens: Sequence[Token], usage: Usage) -> None:
+        self.tokens, self.usage = tokens, usage
+        self.starts = list(sentence_starts(tokens))
+
+    def at(self, place: int) -> Token:
+        return token_at(self.tokens, place)
+
+    def spans(self) -> list[Span]:
+        found: list[Span] = []
+        for span in (*self._greeted(), *self._signed(), *self._leading(), *self._vocatives()):
+            if all(span.end <= other.start or span.start >= other.end for other in found):
+                found.append(span)
+        return sorted(found, key=lambda span: span.start)
+
+    def pauses(self, place: int) -> bool:
+        return self.at(place).kind in ("newline", "emoji") or self.at(place).text in PAUSES
+
+    def could_address(self, place: int) -> bool:
+        """Whether a name could stand here: "that is annoying Sam!", "thanks sam we agree"."""
+        before, after = self.at(place - 1), self.at(place + 1)
+        if before.key in words("determiner", "binder") or before.text in ">→\"'“„(/":
+            return False
+        cued = before.key in words("before_name", "greeting") or before.text == ","
+        goes_on = after.key in words("starter", "thanks", "binder")
+        return self.pauses(place + 1) or (cued and goes_on)
+
+    def closing(self) -> int:
+        """Where a closing such as "Sam, Acme Support Team" starts; past the end if none does."""
+        start = len(self.tokens)
+        known = words("team", "valediction", "determiner", "binder")
+        for place in reversed(self.starts[1:]):
+            spoken = [token for token in self.tokens[place:start] if token.is_word]
+            if len(spoken) > 7 or sum(not t.capitalised and t.key not in known for t in spoken) > 1:
+                break
+            start = place
+        return start
+
+    def _may_be_name(self, token: Token) -> bool:
+        if not token.is_word or token.key in words() or token.text.isdigit() or token.unspaced:
+            return False
+        unusual = token.capitalised or not self.usage.is_word(token.key)
+        return unusual and not self.usage.is_term(token.key)
+
+    def _run(self, start: int) -> int:
+        """The end of the name-like words that start here."""
+        end = start
+        while end < start + 4 and self._may_be_name(self.at(end)):
+            end += 1
+            if self.at(end).text == "." and len(self.at(end - 1).text) == 1:
+                end += self._may_be_name(self.at(end + 1))  # past an initial
+        return end
+
+    def _all_words(self, start: int, end: int) -> bool:
+        """Tells "Great, ..." from "Sam, ..."."""
+        return all(self.usage.is_familiar(token.key) for token in self.tokens[start:end])
+
+    def _greeted(self) -> Iterator[Span]:
+        """Such as "Hi Sam Lee," and "Hi, Sam!". All that follows a bare greeting is a name."""
+        for place, token in enumerate(self.tokens):
+            opens = place in self.starts or sum(t.is_word for t in self.tokens[:place]) < 3
+            if not opens or token.key not in words("greeting", "salutation"):
+                continue
+            start = place + 1
+            while self.at(start).key in words("addressee", "greeting", "salutation"):
+                start += 2 if self.at(start + 1).text == "/" else 1
+            if self.at(start).text in ",!" or self.at(start).kind == "emoji":
+                start += 1
+                while self.at(start).key in words("addressee"):
+                    start += 1
+                end = self._run(start)
+                if end > start and self.pauses(end):
+                    yield Span(start, end)
+                continue
+            # "Hi there" may be a whole greeting, but "Hi" is seldom.
+            end = self._name_end(start) if start == place + 1 else self._run(start)
+            if end > start:
+                yield Span(start, end)
+
+    def _name_end(self, start: int) -> int:
+        for place in range(start, start + MAX_NAME_TOKENS + 1):
+            token, before = self.at(place), self.at(place - 1)
+            if token.text == "." and place > start:
+                initial = len(before.text) == 1 or before.key in words("title")
+                joined = token.end == self.at(place + 1).start
+                if (initial or joined) and self._may_be_name(self.at(place + 1)):
+                    continue
+            if self.pauses(place):
+                return place
+            is_and = token.key in words("binder") and not token.capitalised
+            if token.key in words("starter", "thanks") or is_and:
+                return place
+            if token.unspaced or (token.kind == "mark" and token.text not in IN_A_NAME):
+                break
+        return self._run(start)
+
+    def _leading(self) -> Iterator[Span]:
+        """Such as "Sam, thanks for this."."""
+        end = self._run(0)
+        called = self.at(end).text in ",!:-–" or self.at(end).key in words("greeting", "thanks")
+        if end and called and not self._all_words(0, end):
+            yield Span(0, end)
+
+    def _vocatives(self) -> Iterator[Span]:
+        """Such as "Oh no, Sam!", "Sorry about that Sam." and "Thank you Sam for the review."."""
+        for start in range(1, len(self.tokens)):
+            before, first = self.at(start - 1), self.at(start)
+            if before.text != "," and before.key not in words("before_name"):
+                continue
+            end = self._run(start)
+            if end == start or (first.text.isupper() and 1 < len(first.text) < 5):
+                continue
+            cue = self.at(start - 2) if before.text == "," else before
+            thanked = {cue.key, self.at(start - 2).key} & words("thanks")
+            unknown = not self._all_words(start, end)
+            if first.capitalised and self.pauses(end):
+                in_list = cue.capitalised and not self.usage.is_term(cue.key)  # "Maps, Waze."
+                listed = self.at(end).text == "," or in_list
+                found = cue.key in words("before_name", "thanks") or (unknown and not listed)
+            else:
+                goes_on = self.pauses(end) or self.at(end).key in words("binder", "starter")
+                found = bool(thanked) and goes_on and unknown
+            if found:
+                yield Span(start, end)
+
+    def _signed(self) -> Iterator[Span]:
+        """Such as "^Sam", "Thanks 😊 Sam" and "Regards, Sam, Acme Support"."""
+        closing = self.closing()
+        for start in range(max(2, len(self.tokens) - 14), len(self.tokens)):
+            before = self.at(start - 1)
+            cue = self.at(start - 2) if before.text == "," else before
+            marked = before.text in SIGNATURE_MARKS and (
+                self.at(start - 2).end < before.start
+                or before.end < self.at(start).start
+                or not self.at(start - 2).is_word
+            )
+            opens = start in self.starts or before.kind == "emoji"
+            end = self._run(start)
+            if end == start or not (marked or opens or cue.key in words("valediction")):
+                continue
+            if any(token.kind in ("word", "contact") for token in self.tokens[end:]):
+                found = (start >= closing or marked) and self._team_follows(end)
+            elif self.at(end).text in STOPS:  # "Thanks, Sam!" is to the reviewer
+                short = all(token.capitalised for token in self.tokens[start:end])
+                found = (marked or opens) and short and not self._all_words(start, end)
+            else:
+                found = self.at(start).capitalised or end == start + 1
+            if found:
+                yield Span(start, end, signature=True)
+
+    def _team_follows(self, place: int) -> bool:
+        rest = self.tokens[place:]
+        apart = rest[0].key in (*"\n,@|(-–—", "from", "at")
+        team = rest[0].key in ("@", "from") or any(
+            token.key in words("team") or self.usage.is_term(token.key) for token in rest
+        )
+        return apart and team and len(rest) < 10

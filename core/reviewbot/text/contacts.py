@@ -1,0 +1,79 @@
+"""Links, addresses and numbers, and which of them the developer really supplied."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import DamerauLevenshtein
+
+from reviewbot.reviews import Pair
+
+_PATH = r"[!#-&*-;=?-Z_a-z~À-ɏЀ-ӿ]*[A-Za-z0-9À-ɏЀ-ӿ/#=_-]"
+_HOST = r"(?:[A-Za-z0-9-]+\.)+"
+_ENDINGS = "com|org|net|io|app|dev|gov|edu|info|co|uk|de|fr|eu|ru|br|ly|gg|ai|tv|example"
+EMAIL = rf"[A-Za-z0-9][A-Za-z0-9_.+-]*@{_HOST}(?:[a-z]{{2,}}|[A-Za-z]{{2,}}(?<!\.[A-Z][a-z]))"
+LINK = (
+    rf"(?:[Hh]ttps?://|[Ww]ww\.){_PATH}"
+    rf"|{_HOST}[a-z]{{2,}}/(?:{_PATH})?|{_HOST}(?:{_ENDINGS})(?![A-Za-z])"
+)
+PHONE = r"[+(]?\d[\d ().-]{5,}\d"
+CONTACT = re.compile(
+    rf"(?<![A-Za-z0-9])(?:(?P<email>{EMAIL})|(?P<link>{LINK})|(?P<phone>{PHONE})"
+    r"|(?P<handle>@[A-Za-z]\w{2,}))"
+)
+AMOUNT = re.compile(
+    r"(?:[$€£₹¥₽₩₺]|\b(?:rs\.?|rp|usd|eur|inr|gbp)) ?\d(?:[\d.,]*\d)?"
+    r"|\b\d(?:[\d.,]*\d)? ?(?:[$€£₹₽円원]|(?:usd|eur|euros?|dollars?|pounds?|rupees|руб\w*)\b)",
+    re.IGNORECASE,
+)
+CODE = re.compile(r"[#№] ?\d+|\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d-]{6,}\b|\d{5,}")
+
+# A contact this many times rarer than its near twin is taken for a typo. Lower values also
+# discard real links that differ by a letter or two.
+TYPO_RATIO = 4
+
+
+def contacts_in(text: str) -> list[str]:
+    return [found[0] for found in CONTACT.finditer(text)]
+
+
+def particulars(text: str) -> set[str]:
+    """Everything in a text that must be exactly right: contacts, amounts and codes."""
+    rest = CONTACT.sub(" ", text)
+    return {*contacts_in(text), *AMOUNT.findall(rest), *CODE.findall(rest)}
+
+
+def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
+    """The particulars in past replies that are the developer's own, not one customer's."""
+    spellings: set[str] = set()
+    uses: dict[str, float] = defaultdict(float)
+    for pair in pairs:
+        found = particulars(pair.reply.text)
+        spellings |= found
+        echoed = set(map(_key, particulars(pair.review.text))) if found else set()
+        for key, text in {_key(text): text for text in found}.items():
+            # An echo of the review never vouches for a contact, and hardly for a price or a code.
+            uses[key] += 1 if key not in echoed else 0 if CONTACT.fullmatch(text) else 0.4
+    sites = {key.split("/")[0] for key in uses if "@" not in key}
+    common = [key for key, count in uses.items() if count >= TYPO_RATIO]
+
+    def is_typo(key: str) -> bool:
+        twins = process.extract(key, common, scorer=DamerauLevenshtein.distance, score_cutoff=2)
+        return len(key) > 6 and any(uses[twin] >= TYPO_RATIO * uses[key] for twin, _, _ in twins)
+
+    def is_own(text: str) -> bool:
+        key, found = _key(text), CONTACT.fullmatch(text)
+        kind = found and found.lastgroup
+        # Used once, it may be a customer's, unless it is a link or an address at a linked site.
+        enough = 1 if kind == "link" or (kind == "email" and key.split("@")[1] in sites) else 2
+        return uses[key] >= enough and not is_typo(key)
+
+    return frozenset(filter(is_own, spellings))
+
+
+def _key(text: str) -> str:
+    """One spelling for all the ways to write a contact."""
+    if re.fullmatch(PHONE, text):
+        return re.sub(r"\D", "", text)
+    return re.sub(r"^(?:https?://)?(?:www\.)?|/$", "", text.lower())

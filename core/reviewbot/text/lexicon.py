@@ -1,0 +1,66 @@
+"""Dictionaries for the languages that a developer replies in, which tell words from names."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import py3langid
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from reviewbot.text.phrases import words
+
+# A dictionary takes up to a second and 150 MB, so a language that is rare in a history gets none.
+MAX_LANGUAGES = 3
+MIN_SHARE = 0.05
+SAMPLE = 150
+
+_dictionaries = DefaultDictionaryFactory(cache_max_size=MAX_LANGUAGES + 1)
+
+
+@lru_cache(maxsize=10_000)
+def language_of(text: str) -> str:
+    return str(py3langid.classify(text)[0])
+
+
+class Lexicon:
+    def __init__(self, replies: Sequence[str]) -> None:
+        sample = replies[:: max(1, len(replies) // SAMPLE)]
+        languages = {"en"} | {
+            language
+            for language, count in Counter(map(language_of, sample)).most_common(MAX_LANGUAGES)
+            if count >= MIN_SHARE * len(sample) and language in SUPPORTED_LANGUAGES
+        }
+        self.dictionaries = {name: _dictionaries.get_dictionary(name) for name in languages}
+        self.known: dict[str, bool] = {}
+
+    def is_word(self, word: str) -> bool:
+        """Whether lower-case `word` is an ordinary word. It may be a name too, like "mark"."""
+        if word not in self.known:
+            parts = word.replace("'", "-").split("-")
+            self.known[word] = (
+                word in words()
+                or any(self._lists(entries, word) for entries in self.dictionaries.values())
+                or self._is_german_noun(word.capitalize())
+                or (len(parts) > 1 and all(len(part) < 3 or self.is_word(part) for part in parts))
+            )
+        return self.known[word]
+
+    def _lists(self, entries: Mapping[str, str], word: str) -> bool:
+        lemma = entries.get(word)
+        return lemma is not None and (lemma[0].islower() or not self.is_proper(word))
+
+    def is_proper(self, word: str) -> bool:
+        """Whether English lists it with a capital, as it does first names."""
+        return word.capitalize() in self.dictionaries["en"]
+
+    def _is_german_noun(self, word: str) -> bool:
+        """German capitalises nouns and names alike, but only nouns decline or grow this long."""
+        entries = self.dictionaries.get("de")
+        if entries is None:
+            return False
+        lemma = entries.get(word)
+        if lemma is None or self.is_proper(word):
+            return len(word) > 14
+        forms = (entries.get(lemma + ending) for ending in ("e", "en", "n", "es"))
+        return len(word) > 10 or lemma in forms or (lemma != word and not word.endswith("s"))

@@ -1,0 +1,101 @@
+"""What a sentence of a reply says or does."""
+
+import re
+from enum import Flag, auto
+from functools import cache, lru_cache
+
+from reviewbot.text.contacts import AMOUNT, CONTACT
+from reviewbot.text.phrases import fold, number_words, pattern, says, words
+
+
+class Trait(Flag):
+    """Each has a pattern of the same name in languages/*.toml, or a shape in SHAPES, or both."""
+
+    # Never offered.
+    PLEA = auto()
+    CLAIM = auto()
+    FOLLOW_UP = auto()
+    PROMOTION = auto()
+    REFERENCE = auto()
+    PLACEHOLDER = auto()
+    # Offered if the developer agrees.
+    PROMISE = auto()
+    FIXED = auto()
+    PRICE = auto()
+    VERSION = auto()
+    DATE = auto()
+    REINSTALL = auto()
+    ERASES = auto()
+    # Right for some reviews only.
+    DELIGHT = auto()
+    REGRET = auto()
+    FEW_STARS = auto()
+    CONTACT_US = auto()
+    # Its part in the reply.
+    ADVICE = auto()
+    QUESTION = auto()
+    CONTACT = auto()
+    DEPENDENT = auto()
+    WARNING = auto()
+    STEP = auto()
+    PLEASANTRY = auto()
+
+
+NO_TRAITS = Trait(0)
+FORBIDDEN = (
+    Trait.PLEA
+    | Trait.CLAIM
+    | Trait.FOLLOW_UP
+    | Trait.PROMOTION
+    | Trait.REFERENCE
+    | Trait.PLACEHOLDER
+)
+
+SHAPES = {
+    Trait.PLACEHOLDER: re.compile(
+        r"</?[^\W\d][^<>]{0,30}>|[{}]|\[[^\W\d][\w' ]+\]|__\w+__|%\w+%|%s\b|\$[A-Z_]{3,}|\bX{3,}\b"
+        r"|⟨(?!name⟩)|(?<!⟨name)⟩|[\ufffd⁇\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    ),
+    Trait.PRICE: AMOUNT,
+    Trait.VERSION: re.compile(r"\b[vV]?\d+\.\d+(?:\.\d+)*\b|(?i:versi[oó]n|верси\w) \d"),
+    Trait.DATE: re.compile(r"\b20\d\d\b|\b\d\d?[./]\d\d?[./]"),
+    Trait.QUESTION: re.compile(r"[?？؟]"),
+}
+
+
+@lru_cache(maxsize=100_000)
+def traits(sentence: str, among: Trait = ~NO_TRAITS) -> Trait:
+    prose, contacts = CONTACT.subn("⋯", sentence)
+    folded = fold(prose)
+    found = Trait.CONTACT & among if contacts else NO_TRAITS
+    for trait in among:
+        shape = SHAPES.get(trait)
+        if (shape and shape.search(prose)) or pattern(str(trait.name).lower()).search(folded):
+            found |= trait
+    if re.search(r"\b\d\d?\.\d\d?\.20\d\d\b", sentence):
+        found |= Trait.DATE & among  # it looks like a phone number
+    if Trait.CONTACT_US in among and "@" in sentence:
+        found |= Trait.CONTACT_US
+    return found
+
+
+@cache
+def _stars() -> re.Pattern[str]:
+    number = "|".join(["[1-5]", *number_words()])
+    star = "|".join(sorted(words("star")))
+    return re.compile(
+        rf"(?<![a-z\d.])({number})\W{{0,3}}(?:(?:(?:out of|of) 5|shining|golden|big) )?(?:{star})"
+        rf"(?![a-z])|(?:bintang|星) ?({number})|\b([1-5]) ?(?:/ ?5\b|[★⭐🌟*])"
+    )
+
+
+@lru_cache(maxsize=100_000)
+def stars_named(sentence: str) -> int | None:
+    """The rating that a sentence says the reviewer gave."""
+    if found := _stars().search(fold(sentence)):
+        number = next(filter(None, found.groups()))
+        return int(number) if number.isdigit() else number_words()[number]
+    if says("top_rating", sentence):
+        return 5
+    drawn = len(re.findall("[★⭐🌟]", sentence))
+    return drawn if 3 <= drawn <= 5 else None

@@ -1,0 +1,1 @@
+"""The extension's JavaScript, shipped as package data."""

@@ -1,0 +1,1 @@
+"""Datasets, training loops, evaluation and the papers' experiments."""
