@@ -87,6 +87,11 @@ class History:
     profile: Profile
     pairs: tuple[Pair, ...]
 
+    def recent(self) -> "History":
+        """The pairs that drafts draw on. The matcher's memory is quadratic in their number, and
+        older pairs would weigh next to nothing."""
+        return History(self.profile, self.pairs[-4000:])
+
     def split(self, newest: int) -> tuple["History", tuple[Pair, ...]]:
         """The history as it was before its newest pairs, and those pairs."""
         cut = len(self.pairs) - newest

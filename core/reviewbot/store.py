@@ -121,7 +121,12 @@ class Store:
             raise ReviewbotError(
                 f"There are no replies to learn from for {app}. Run `reviewbot finetune FILE` on "
                 "a Play Console export, or on a table with review, rating and reply columns."
-                + (f" Apps with replies: {', '.join(others)}." if others else "")
+                + (
+                    f"\nReplies are stored for: {', '.join(others)}. If those are this app's, "
+                    f"learn their file again with --app {app}."
+                    if others
+                    else ""
+                )
             )
         return History(self.profile(app), pairs)
 

@@ -20,8 +20,8 @@ from reviewbot_training.loop import Result, Schedule, train
 from reviewbot_training.subwords import learn_subwords
 
 SUBWORDS = 2000  # the paper's release has 8,000, for a hundred times the pairs
-MAX_STEPS = 700
-PASSES = 40  # over a short history
+MAX_STEPS = 600
+PASSES = 30  # over a short history
 WORD_DROPOUT = 0.4  # makes it lean on the review vector, which generalises better than words
 
 
@@ -59,9 +59,10 @@ class Apprentice:
             model = copy.deepcopy(base.model)
             subwords, categories = base.vocabulary.model, base.categories
         else:
-            reviews = (as_prompt(pair.review.text) for pair in voice.history.pairs[-5000:])
-            texts = map(slots.mask, (*sorted(voice.sentences), *reviews))
-            subwords, categories = learn_subwords(texts, SUBWORDS), ("", category)
+            reviews = (as_prompt(pair.review.text) for pair in voice.history.pairs)
+            replies = (sentence.text for template in voice.templates for sentence in template)
+            texts = map(slots.mask, (*replies, *reviews))
+            subwords, categories = learn_subwords(texts, SUBWORDS, phrases=True), ("", category)
             size = len(Vocabulary(subwords, slots))
             model = TRRGen(Config(vocabulary=size, categories=2, context=WIDTH))
         known = category if category in categories else ""

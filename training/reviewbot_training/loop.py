@@ -22,7 +22,6 @@ class Schedule:
     check_every: int = 50
     patience: int = 3  # checks with no gain in validation loss
     word_dropout: float = 0.0
-    smoothing: float = 0.05
     seed: int = 0
 
 
@@ -85,7 +84,7 @@ def _step(
     if schedule.word_dropout:
         dropped = torch.rand(source.words.shape, device=model.device) < schedule.word_dropout
         source = replace(source, words=source.words.masked_fill(dropped & (source.words > END), UNKNOWN))
-    surprise = model.surprise(model.encode(source), reply, schedule.smoothing)
+    surprise = model.surprise(model.encode(source), reply)
     optimizer.zero_grad()
     (surprise.sum() / (reply[:, 1:] != PAD).sum()).backward()
     torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

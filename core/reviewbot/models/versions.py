@@ -19,6 +19,11 @@ def latest(home: Path, app: str) -> Path | None:
     return max(versions, key=lambda path: int(path.name), default=None)
 
 
+def number(home: Path, app: str) -> int | None:
+    folder = latest(home, app)
+    return int(folder.name) if folder else None
+
+
 @contextmanager
 def new_version(home: Path, app: str) -> Iterator[Path]:
     """A folder to fill. It becomes the latest version in one rename, or not at all."""
@@ -28,5 +33,4 @@ def new_version(home: Path, app: str) -> Iterator[Path]:
         filled = Path(scratch, "bundle")
         filled.mkdir()
         yield filled
-        previous = latest(home, app)
-        filled.rename(folder / str(int(previous.name) + 1 if previous else 1))
+        filled.rename(folder / str((number(home, app) or 0) + 1))

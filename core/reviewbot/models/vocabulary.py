@@ -19,7 +19,7 @@ SLOT_SYMBOLS = [NAME, APP] + [
     f"⟨{kind}{number}⟩" for kind, count in SLOTS_OF_A_KIND.items() for number in range(count)
 ]
 SLOT = re.compile(r"⟨\w+⟩")
-MAX_REVIEW = 64
+MAX_REVIEW = 48
 MAX_REPLY = 160
 
 

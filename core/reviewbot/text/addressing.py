@@ -78,7 +78,8 @@ class Addressing:
         return start
 
     def _may_be_name(self, token: Token) -> bool:
-        if not token.is_word or token.key in words() or token.text.isdigit() or token.unspaced:
+        stem = token.key.rstrip("0123456789")  # "Edit2" is no more a name than "Edit"
+        if not token.is_word or not stem or stem in words() or token.unspaced:
             return False
         unusual = token.capitalised or not self.usage.is_word(token.key)
         return unusual and not self.usage.is_term(token.key)

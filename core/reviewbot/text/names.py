@@ -111,7 +111,8 @@ class Names:
             return True
         # In a much-used sentence a name varies, even one that recurs; a fixed word does not.
         frame = _frame(reading, place)
-        if 3 <= self.in_frame[*frame, token.key] > 0.8 * self.frames[frame] and not _ends(reading, place):
+        fixed = self.in_frame[*frame, token.key]
+        if fixed >= max(3, 0.8 * self.frames[frame]) and not _ends(reading, place):
             return True
         if proper and addresses:
             return word in self.as_thing or self.as_word[word] > 1
@@ -140,7 +141,7 @@ class Names:
 
 
 def _frame(reading: Addressing, place: int) -> tuple[str, ...]:
-    return reading.at(place - 1).key, reading.at(place + 1).key
+    return tuple(reading.at(place + offset).key for offset in (-2, -1, 1))
 
 
 def _ends(reading: Addressing, place: int) -> bool:

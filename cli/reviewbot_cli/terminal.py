@@ -1,0 +1,50 @@
+"""Messages and progress, on standard error. Text from files is never read as markup or escapes."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+from rich.text import Text
+
+from reviewbot.reviews import Progress
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+messages = Console(stderr=True, highlight=False)
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(CONTROLS.sub(" ", str(text)), style)
+
+
+def say(text: str, style: str = "") -> None:
+    messages.print(plain(text, style), soft_wrap=True)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for each label on a terminal; in a log, one line when each begins."""
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    tasks: dict[str, bars.TaskID] = {}
+    live = messages.is_terminal
+    with bars.Progress(*columns, console=messages, transient=True, disable=not live) as display:
+
+        def advance(label: str, done: int, total: int) -> None:
+            if label not in tasks:
+                tasks[label] = display.add_task(label)
+                if not live:
+                    say(f"{label}...")
+            display.update(tasks[label], completed=done, total=total)
+
+        yield advance

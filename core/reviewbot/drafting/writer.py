@@ -1,0 +1,59 @@
+"""TRRGen in the pipeline: it composes replies from the developer's sentences, and judges others."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from reviewbot.drafting.editing import Template, tidy
+from reviewbot.drafting.situation import Situation
+from reviewbot.drafting.voice import Voice
+from reviewbot.models.bundle import Bundle
+from reviewbot.models.decoding import generate, padded, sentence_grammar
+from reviewbot.models.encoder import Floats
+from reviewbot.models.trrgen import Memory, Source
+from reviewbot.models.vocabulary import END
+
+
+class Writer:
+    def __init__(self, bundle: Bundle, voice: Voice) -> None:
+        self.bundle = bundle
+        self.grammar = sentence_grammar(map(bundle.vocabulary.sentence, sorted(voice.sentences)))
+        self.links = {link for template in set(voice.templates) for link in _links(template)}
+        self.ids = cache(bundle.vocabulary.reply)
+
+    @torch.inference_mode()
+    def read(self, situations: Sequence[Situation], vectors: Floats) -> Memory:
+        bundle, count = self.bundle, len(situations)
+        source = Source(
+            words=padded([bundle.vocabulary.review(s.review.text) for s in situations]),
+            rating=torch.tensor([situation.stars for situation in situations]),
+            category=torch.full((count,), bundle.categories.index(bundle.category)),
+            vector=torch.from_numpy(vectors),
+            age=torch.zeros(count),
+        )
+        return bundle.model.encode(source.to(bundle.model.device))
+
+    def compose(self, memory: Memory) -> list[Template]:
+        """A reply for each review; the empty one where TRRGen's would not hang together."""
+        composed = []
+        for ids in generate(self.bundle.model, memory, self.grammar):
+            template = self.bundle.vocabulary.sentences(ids) if ids[-1] == END else ()
+            distinct = len({sentence.text for sentence in template}) == len(template)
+            composed.append(tidy(template) if distinct and _links(template) <= self.links else ())
+        return composed
+
+    @torch.inference_mode()
+    def surprise(self, memory: Memory, row: int, templates: Sequence[Template]) -> Floats:
+        """How unlikely TRRGen finds each template as the reply to one review, in nats."""
+        model = self.bundle.model
+        replies = padded([self.ids(template) for template in templates]).to(model.device)
+        review = memory.select(torch.full((len(templates),), row, device=model.device))
+        return np.asarray(model.surprise(review, replies).sum(1).cpu().numpy(), np.float32)
+
+
+def _links(template: Template) -> set[tuple[str, str]]:
+    """Each sentence with the next. A composed reply may use only links that the developer did."""
+    return set(pairwise(["", *(sentence.text for sentence in template), ""]))

@@ -1,0 +1,59 @@
+// Builds elements. Strings become text nodes, so no review or draft is ever parsed as markup.
+
+const styles = new CSSStyleSheet();
+void fetch(new URL("panel.css", import.meta.url))
+  .then((response) => response.text())
+  .then((css) => styles.replace(css));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} action
+ */
+export function button(label, action) {
+  const node = element("button", { type: "button" }, label);
+  node.addEventListener("click", () => void action());
+  return node;
+}
+
+/**
+ * @param {string} label
+ * @param {() => string} text
+ */
+export function copyButton(label, text) {
+  const node = button(label, async () => {
+    node.textContent = await navigator.clipboard.writeText(text()).then(
+      () => "Copied",
+      () => "Not copied",
+    );
+    setTimeout(() => (node.textContent = label), 1500);
+  });
+  return node;
+}
+
+/**
+ * An element whose children the page's styles cannot reach.
+ * @param {string} name
+ * @param {Node[]} children
+ */
+export function island(name, ...children) {
+  const host = document.createElement(name);
+  const root = host.attachShadow({ mode: "open" });
+  root.adoptedStyleSheets = [styles];
+  root.append(...children);
+  // The Console may act on any click in a card.
+  host.addEventListener("click", (event) => event.stopPropagation());
+  return host;
+}

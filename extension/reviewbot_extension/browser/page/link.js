@@ -1,0 +1,75 @@
+// A page's line to the service worker. It reconnects when Chrome stops the worker.
+
+/**
+ * @import { Answer, Review, State } from "../client.js"
+ * @typedef {{ type: "draft", id: number, app: string, review: Review }
+ *   | { type: "cancel", id: number } | { type: "options" }} ToWorker
+ * @typedef {{ type: "state", state: State } | { type: "answer", id: number, answer: Answer }} ToPage
+ */
+
+const RECONNECT_MS = 500;
+
+export class Link {
+  /** @type {State} */
+  state = { phase: "connecting", apps: [] };
+  /** True once the extension was reloaded or removed, which only a page load mends. */
+  orphaned = false;
+  /** @type {chrome.runtime.Port | undefined} */
+  #port;
+  /** @type {Map<number, (answer: Answer) => void>} */
+  #open = new Map();
+  #lastId = 0;
+  #onChange;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+    this.#connect();
+  }
+
+  /**
+   * @param {string} app
+   * @param {Review} review
+   * @param {(answer: Answer) => void} onAnswer
+   * @returns {() => void} cancels the request
+   */
+  draft(app, review, onAnswer) {
+    const id = ++this.#lastId;
+    this.#open.set(id, onAnswer);
+    this.send({ type: "draft", id, app, review });
+    return () => {
+      if (this.#open.delete(id)) this.send({ type: "cancel", id });
+    };
+  }
+
+  /** @param {ToWorker} message */
+  send(message) {
+    this.#port?.postMessage(message);
+  }
+
+  #connect() {
+    if (!chrome.runtime?.id) {
+      this.orphaned = true;
+      this.#onChange();
+      return;
+    }
+    this.#port = chrome.runtime.connect();
+    this.#port.onMessage.addListener((/** @type {ToPage} */ message) => {
+      if (message.type === "state") {
+        this.state = message.state;
+        this.#onChange();
+        return;
+      }
+      const onAnswer = this.#open.get(message.id);
+      if (message.answer.type !== "draft") this.#open.delete(message.id);
+      onAnswer?.(message.answer);
+    });
+    this.#port.onDisconnect.addListener(() => {
+      this.#port = undefined;
+      this.#open.clear();
+      this.state = { phase: "connecting", apps: [] };
+      this.#onChange();
+      setTimeout(() => this.#connect(), RECONNECT_MS);
+    });
+  }
+}

@@ -1,0 +1,21 @@
+// Every selector for the Console. None has met the live page, so the options can override each.
+
+export const DEFAULTS = {
+  card: ".review-container, review",
+  body: '[debug-id="review-body"], .review-text',
+  author: ".author-display-name",
+  starLabel: '[debug-id="star-icons"]',
+  filledStar: "material-icon.star-filled",
+  publishedReply: ".conversation-content",
+  replyBox: 'textarea, [contenteditable]:not([contenteditable="false"])',
+};
+
+/** @typedef {typeof DEFAULTS} Selectors */
+
+/**
+ * @param {Record<string, unknown>} stored the extension's local storage
+ * @returns {Selectors}
+ */
+export function selectorsFrom(stored) {
+  return { ...DEFAULTS, .../** @type {Partial<Selectors> | undefined} */ (stored.selectors) };
+}

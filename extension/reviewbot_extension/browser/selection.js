@@ -1,0 +1,35 @@
+// Drafts for text that was selected on any page.
+import { Bar } from "./page/bar.js";
+import { Link } from "./page/link.js";
+import { Panel } from "./page/panel.js";
+import { watchStorage } from "./page/stored.js";
+
+const form = document.forms[0];
+const key = location.hash.slice(1);
+form.text.value = (await chrome.storage.session.get(key))[key] ?? "";
+void chrome.storage.session.remove(key);
+
+const bar = new Bar();
+let dismiss = () => {};
+const stored = await watchStorage(() => refresh());
+const link = new Link(refresh);
+document.body.append(bar.host);
+form.addEventListener("change", refresh);
+
+function refresh() {
+  dismiss();
+  const app = bar.update(link, stored, "selection");
+  const review = {
+    text: form.text.value.trim(),
+    rating: Number(form.rating.value) || null,
+    author: "",
+  };
+  if (!app || !review.text) return;
+  const panel = new Panel();
+  const cancel = link.draft(app, review, (answer) => panel.show(answer));
+  form.after(panel.host);
+  dismiss = () => {
+    cancel();
+    panel.host.remove();
+  };
+}

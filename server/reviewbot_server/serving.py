@@ -1,0 +1,35 @@
+"""Puts the gate, the socket and LitServe's worker together."""
+
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.websockets import WebSocket
+
+from reviewbot_server import pairing, protocol
+from reviewbot_server.bridge import Connection
+from reviewbot_server.gate import Gate
+from reviewbot_server.runtime import Runtime
+
+
+def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> None:
+    """Serves until Ctrl-C or SIGTERM. `ready` is told the device once the models are loaded."""
+    token, port = pairing.token(home), listener.getsockname()[1]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), Runtime(home) as runtime:
+
+        async def connect(websocket: WebSocket) -> None:
+            await Connection(websocket, runtime, home, token).run()
+
+        runtime.app.add_api_websocket_route(protocol.PATH, connect)
+        config = uvicorn.Config(
+            Gate(runtime.app, token, port),
+            log_level="warning",
+            ws_max_size=protocol.MAX_MESSAGE_BYTES,
+            timeout_graceful_shutdown=2,
+        )
+        ready(runtime.device)
+        uvicorn.Server(config).run([listener])
