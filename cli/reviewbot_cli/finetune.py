@@ -42,10 +42,10 @@ def learn(store: Store, app: str, base: Path | None = None) -> None:
     from reviewbot_training.finetuning import MIN_PAIRS, Finetuning
 
     finetuning = Finetuning(store, history, base)
-    if finetuning.usable < MIN_PAIRS:
+    if len(finetuning.usable) < MIN_PAIRS:
         say(
             f"TRRGen needs {MIN_PAIRS} replies that are safe to reuse, and {app} has "
-            f"{finetuning.usable}. Until then, drafts are recalled from those."
+            f"{len(finetuning.usable)}. Until then, drafts are recalled from those."
         )
         return
     with progress_bars() as progress:

@@ -11,7 +11,6 @@ from reviewbot.models.decoding import padded
 from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import Source
 
-NO_VECTOR = np.zeros(0, np.float32)
 BUCKET = 12  # batches that are sorted by length together; more pads less, but mixes less
 
 

@@ -12,6 +12,8 @@ from reviewbot.models.vocabulary import END, PAD, UNKNOWN
 from reviewbot.reviews import Progress, quietly
 from reviewbot_training.examples import Example, collate, in_order, shuffled
 
+WORD_DROPOUT = 0.4  # makes a model lean on the review vector, which generalises better than words
+
 
 @dataclass(frozen=True)
 class Schedule:

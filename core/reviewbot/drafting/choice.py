@@ -1,10 +1,11 @@
 """Chooses three drafts that differ."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
 from reviewbot.drafting.editing import Template
@@ -13,17 +14,31 @@ from reviewbot.models.encoder import Floats
 
 DRAFTS = 3
 ALIKE = 0.75  # drafts that share more of their words count as one
-NEW_ACT = 0.03  # the share of words saved that a draft may give up to do something different
+ABRIDGED = 0.1  # what a draft must add to be worth showing beside a longer or shorter form
+NEW_ACT = 0.05  # the share of words saved that a draft may give up to do something different
+PLAUSIBLE = 0.08  # the chance of an act from which it earns all of that
 MERIT = 0.1  # how much a later draft's own score counts beside what it adds
 
 
 @dataclass(frozen=True)
 class Option:
     template: Template
-    text: str
     words: Sequence[str]
     score: float
     act: Act
+    miss: float  # how far its specifics are from this review
+
+
+@dataclass(frozen=True)
+class Likely:
+    """What the developer might really write."""
+
+    words: Sequence[Sequence[str]]
+    acts: Sequence[Act]
+    chances: Floats
+
+    def saving(self, draft: Sequence[str]) -> float:
+        return float(savings([draft], self.words)[0] @ self.chances)
 
 
 def savings(drafts: Sequence[Sequence[str]], replies: Sequence[Sequence[str]]) -> Floats:
@@ -33,21 +48,29 @@ def savings(drafts: Sequence[Sequence[str]], replies: Sequence[Sequence[str]]) -
     return np.asarray(np.maximum(0, 1 - edits / lengths), np.float32)
 
 
-def choose(options: Sequence[Option], saved: Floats, chances: Floats) -> list[int]:
-    """The best option, then those that most help where the earlier ones would miss.
-
-    `saved` is (options, likely replies), and `chances` weighs those replies.
-    """
-    scores = np.array([option.score for option in options])
-    chosen = [int(scores.argmax())]
-    open_ = np.ones(len(options), bool)
+def choose(options: Sequence[Option], likely: Likely) -> list[Option]:
+    """The best option, then those that most help where the earlier ones would miss."""
+    saved = savings([option.words for option in options], likely.words)
+    merit = np.array([MERIT * option.score - option.miss for option in options])
+    # Doing something else is worth little where the developer would never do it.
+    plausible = {
+        act: min(1, likely.chances @ [used is act for used in likely.acts] / PLAUSIBLE) for act in Act
+    }
+    chosen = [int(np.argmax([option.score for option in options]))]
     while len(chosen) < DRAFTS:
         last = options[chosen[-1]]
-        open_ &= [Levenshtein.normalized_similarity(o.words, last.words) < ALIKE for o in options]
-        if not open_.any():
+        merit -= [_repetition(option, last) for option in options]
+        if np.isinf(merit).all():
             break
-        acts = {options[place].act for place in chosen}
-        worth = np.maximum(saved, saved[chosen].max(0)) @ chances + MERIT * scores
-        worth += [NEW_ACT * (option.act not in acts) for option in options]
-        chosen.append(int(np.where(open_, worth, -np.inf).argmax()))
-    return chosen
+        plausible[last.act] = 0
+        novelty = [NEW_ACT * plausible[option.act] for option in options]
+        coverage = np.maximum(saved, saved[chosen].max(0)) @ likely.chances
+        chosen.append(int((coverage + merit + novelty).argmax()))
+    return [options[place] for place in chosen]
+
+
+def _repetition(a: Option, b: Option) -> float:
+    if Levenshtein.normalized_similarity(a.words, b.words) >= ALIKE:
+        return math.inf
+    shorter = min(len(a.words), len(b.words))
+    return ABRIDGED * (a.act is b.act and LCSseq.similarity(a.words, b.words) >= ALIKE * shorter)

@@ -10,5 +10,5 @@ Check = Literal["promise", "fixed", "price", "version", "date", "erases_data"]
 class Draft(BaseModel, frozen=True):
     text: str
     source: Literal["trrgen", "history"]
-    confidence: float  # the chance that at least half of the final reply is already there
+    confidence: float  # the share of the final reply's words that it is expected to save
     checks: tuple[Check, ...]  # what is fine only if the developer agrees

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from itertools import takewhile
 from operator import or_
 
 from reviewbot.reviews import reply_length
@@ -53,6 +54,12 @@ def without(template: Template, unwanted: Callable[[str], object]) -> Template:
     ):
         return ()
     return tidy(tuple(kept))
+
+
+def until(template: Template, unwanted: Callable[[str], object]) -> Template:
+    """The part before the first unwanted sentence."""
+    opening = set(takewhile(lambda text: not unwanted(text), (s.text for s in template)))
+    return without(template, lambda text: text not in opening)
 
 
 def tidy(template: Template) -> Template:

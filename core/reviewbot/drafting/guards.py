@@ -1,9 +1,9 @@
 """The last word on whether a candidate may be shown for a review, and in what form."""
 
-from itertools import takewhile
+from functools import cache
 
 from reviewbot.drafting.draft import Check
-from reviewbot.drafting.editing import Template, fit, traits_of, without
+from reviewbot.drafting.editing import Template, fit, traits_of, until
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
 from reviewbot.text.contacts import particulars
@@ -27,18 +27,18 @@ def checks(template: Template) -> tuple[Check, ...]:
 class Guards:
     def __init__(self, voice: Voice, situation: Situation) -> None:
         self.voice, self.situation = voice, situation
+        self.bars = cache(situation.bars)
         self.name = voice.names.first_name(situation.review.author)
 
     def allows(self, template: Template) -> bool:
         return bool(template) and all(
-            sentence.text in self.voice.sentences and not self.situation.bars(sentence.text)
+            sentence.text in self.voice.sentences and not self.bars(sentence.text)
             for sentence in template
         )
 
     def salvage(self, template: Template) -> Template:
         """The part of a reply before its first sentence that this review rules out."""
-        opening = {s.text for s in takewhile(lambda s: not self.situation.bars(s.text), template)}
-        return without(template, lambda sentence: sentence not in opening)
+        return until(template, self.bars)
 
     def finish(self, template: Template) -> str:
         """The text to show, or nothing."""

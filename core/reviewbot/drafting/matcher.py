@@ -5,62 +5,77 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
 from reviewbot.drafting import recency
 from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Pair
 
-# Fitted by gradient descent on the error in the words of held-back replies, across eight apps.
+# Tuned on the newest replies of eight apps' histories.
 SHARPNESS = 3.0  # higher trusts only reviews of very like meaning
-LENGTH_WEIGHT = 0.45
+SPELLING = 0.5  # for what the encoder blurs, such as error codes and feature names
+LENGTH = 0.3
 STAR_REACH = 3.3
 AGE_UNIT = 900
-AGE_REACH = 6.0  # lower follows a change of habit sooner, and forgets rare answers sooner
-NOISE = 3.5  # higher averages over more pairs
+AGE_REACH = 4.0  # lower follows a change of habit sooner, and forgets rare answers sooner
+NOISE = 1.5  # higher averages over more pairs
+OLD_NOISE = 0.8
 STALE_NOISE = 3.0
+
+_letters = HashingVectorizer(
+    analyzer="char_wb",
+    ngram_range=(4, 4),
+    n_features=2**18,
+    alternate_sign=False,
+    norm=None,
+    dtype=np.float32,
+)
 
 
 @dataclass(frozen=True)
 class Points:
     vectors: Floats
+    spellings: csr_array
     stars: Floats
     lengths: Floats
     ages: Floats
-
-    @classmethod
-    def of(cls, vectors: Floats, stars: Sequence[int], texts: Sequence[str], ages: Floats) -> "Points":
-        lengths = np.log(np.array([8 + len(text) for text in texts], np.float32))
-        return cls(vectors, np.array(stars, np.float32), lengths, ages)
 
 
 def kernel(a: Points, b: Points) -> Floats:
     def gap(x: Floats, y: Floats) -> Floats:
         return np.abs(x[:, None] - y)
 
-    content = np.exp(SHARPNESS * (a.vectors @ b.vectors.T - 1))
-    content += LENGTH_WEIGHT * np.exp(-(gap(a.lengths, b.lengths) ** 2) / 4) + 0.1
-    content *= 0.5 + np.exp(-gap(a.ages, b.ages) / AGE_REACH)
-    content *= 0.06 + np.exp(-gap(a.stars, b.stars) / STAR_REACH)
-    return np.asarray(content, np.float32)
+    alike = np.exp(SHARPNESS * (a.vectors @ b.vectors.T - 1))
+    alike += SPELLING * (a.spellings @ b.spellings.T).toarray()
+    alike += LENGTH * np.exp(-(gap(a.lengths, b.lengths) ** 2) / 4) + 0.1
+    alike *= 0.5 + np.exp(-gap(a.ages, b.ages) / AGE_REACH)
+    alike *= 0.06 + np.exp(-gap(a.stars, b.stars) / STAR_REACH)
+    return np.asarray(alike, np.float32)
 
 
 class Matcher:
     def __init__(self, pairs: Sequence[Pair], vectors: Floats) -> None:
-        self.past = Points.of(
-            vectors,
-            [pair.review.rating or 3 for pair in pairs],
-            [pair.review.text for pair in pairs],
-            recency.ages(len(pairs), AGE_UNIT),
-        )
-        noise = NOISE * (1 + 0.35 * self.past.ages)
+        texts = [pair.review.text for pair in pairs]
+        stars = [pair.review.rating or 3 for pair in pairs]
+        self.rarity = TfidfTransformer(sublinear_tf=True).fit(_letters.transform(texts))
+        self.past = self._points(vectors, stars, texts, recency.ages(len(pairs), AGE_UNIT))
+        noise = NOISE * (1 + OLD_NOISE * self.past.ages)
         noise *= [STALE_NOISE if pair.stale else 1 for pair in pairs]
         gram = kernel(self.past, self.past)
         gram[np.diag_indices(len(pairs))] += noise
         self.factor = cho_factor(gram, overwrite_a=True, check_finite=False)
 
+    def _points(
+        self, vectors: Floats, stars: Sequence[int], texts: Sequence[str], ages: Floats
+    ) -> Points:
+        spellings = csr_array(self.rarity.transform(_letters.transform(texts)))
+        lengths = np.log(np.array([8 + len(text) for text in texts], np.float32))
+        return Points(vectors, spellings, np.array(stars, np.float32), lengths, ages)
+
     def weights(self, vectors: Floats, stars: Sequence[int], texts: Sequence[str]) -> Floats:
-        """(reviews, pairs): each expected reply as a mix of past ones. Some weights are negative."""
-        new = Points.of(vectors, stars, texts, np.zeros(len(texts), np.float32))
-        weights: Floats = cho_solve(self.factor, kernel(self.past, new), check_finite=False).T
+        """(reviews, pairs): each expected reply as a mix of past ones. Weights may be negative."""
+        new = self._points(vectors, stars, texts, np.zeros(len(texts), np.float32))
+        weights: Floats = cho_solve(self.factor, kernel(new, self.past).T, check_finite=False).T
         # A short history leaves weight unspent, which would predict too short a reply.
         return np.asarray(weights / np.maximum(weights.sum(1, keepdims=True), 0.05), np.float32)

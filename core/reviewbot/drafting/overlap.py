@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,17 +15,18 @@ from reviewbot.drafting.editing import Template, fill
 from reviewbot.models.encoder import Floats
 
 # How much more a missing word costs than a spare one. Higher values choose longer drafts.
-RECALL = 1.5
+RECALL = 1.3
 # The reward for words that this review makes likelier than its stars do. It trades overlap
 # with the usual reply for relevance.
-SPECIFIC = 0.5
+SPECIFIC = 1.6
 
 UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 
 
-def grams(template: Template) -> list[str]:
+@lru_cache(maxsize=10_000)
+def grams(template: Template) -> tuple[str, ...]:
     units = UNIT.findall(fill(template, "").lower())
-    return list({*units, *map(" ".join, pairwise(units))})
+    return tuple(sorted({*units, *map(" ".join, pairwise(units))}))
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Overlap:
 
     def candidates(self, templates: Sequence[Template]) -> Candidates:
         present = csr_array(self.counter.transform(templates))
-        sizes = np.array([sum(map(_size, grams(t))) for t in templates], np.float32)
+        sizes = np.array([_total_size(template) for template in templates], np.float32)
         return Candidates(csr_array(present @ diags_array(self.sizes)), sizes, self._telling(present))
 
     def expect(self, weights: Floats, stars: int) -> Expectation:
@@ -71,6 +73,11 @@ class Overlap:
         size = RECALL * float(self.sizes @ expected.chances) + candidates.sizes
         score: Floats = (1 + RECALL) * shared / size + SPECIFIC * (candidates.telling @ expected.lift)
         return score
+
+
+@lru_cache(maxsize=10_000)
+def _total_size(template: Template) -> float:
+    return sum(map(_size, grams(template)))
 
 
 def _size(gram: str) -> float:

@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cache
 
-from reviewbot.drafting.editing import Template, fill, traits_of
+import numpy as np
+
+from reviewbot.drafting.editing import Template, fill, is_formula, traits_of
+from reviewbot.drafting.situation import Situation, Tone, complaint_chance
+from reviewbot.drafting.topics import Topics, stems
 from reviewbot.models.encoder import Floats
+from reviewbot.reviews import Review
 from reviewbot.text.lexicon import language_of
-from reviewbot.text.names import WORD
 from reviewbot.text.traits import Trait, traits
 
-# A word in fewer than this share of replies is about some one topic.
-TOPICAL_SHARE = 0.02
-SPECIFIC = Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED | Trait.VERSION | Trait.PRICE
+FIXES = Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED
 COURTEOUS = Trait.PLEASANTRY | Trait.REGRET | Trait.DELIGHT | Trait.CONTACT_US
+# What a sentence loses in closeness for repeating a detail that this review does not mention.
+ECHO = 0.2
 
 
 class Act(Enum):
@@ -26,38 +30,49 @@ class Act(Enum):
 
 
 class Repertoire:
-    def __init__(self, replies: Sequence[Template]) -> None:
+    def __init__(self, reviews: Sequence[Review], replies: Sequence[Template], vectors: Floats) -> None:
         self.count = len(replies)
+        self.topics = Topics(reviews, replies, vectors)
         self.uses: dict[str, list[int]] = defaultdict(list)
         for place, reply in enumerate(replies):
             for sentence in reply:
                 self.uses[sentence.text].append(place)
-        self.word_uses: Counter[str] = Counter()
-        for text, places in self.uses.items():
-            self.word_uses.update(dict.fromkeys(WORD.findall(text.lower()), len(places)))
+        chances = np.array([complaint_chance(vector) for vector in vectors])
+        stars = np.array([review.rating or 3 for review in reviews])
+        self.happy, self.unhappy = (stars >= 4) & (chances < 0.5), (stars <= 3) & (chances > 0.5)
         recent = Counter(language_of(fill(reply, "")) for reply in replies[-100:])
         self.language = recent.most_common(1)[0][0]
         self.is_specific = cache(self._is_specific)
+        self.tone = cache(self._tone)
         self.act = cache(self._act)
         self.language_of = cache(self._language_of)
 
     def _is_specific(self, sentence: str) -> bool:
         """Whether it would be out of place under an unrelated review."""
-        rare = max(2, TOPICAL_SHARE * self.count)
-        words = set(WORD.findall(sentence.lower()))
-        topical = sum(len(word) > 3 and self.word_uses[word] <= rare for word in words)
-        found = traits(sentence)
-        return bool(found & SPECIFIC) or topical >= 1
+        particular = traits(sentence) & (FIXES | Trait.VERSION | Trait.PRICE)
+        return bool(particular or stems(sentence) & self.topics.topical)
 
-    def closeness(self, template: Template, similarities: Floats) -> float:
-        """For its least fitting specific sentence, how like this review the nearest one is that
-        it answered. A general reply gets 1."""
-        specific = (s.text for s in template if self.is_specific(s.text))
-        return min((float(similarities[self.uses[text]].max()) for text in specific), default=1)
+    def _tone(self, sentence: str) -> Tone:
+        """The only kind of review that it has ever answered, if there is one."""
+        places = self.uses[sentence]
+        if is_formula(sentence):
+            return Tone.MIXED
+        if self.happy[places].all():
+            return Tone.PRAISE
+        return Tone.COMPLAINT if self.unhappy[places].all() else Tone.MIXED
+
+    def closeness(self, sentence: str, situation: Situation, similarities: Floats) -> float:
+        """How like this review the nearest one is that the sentence answered; 1 if it is general."""
+        if {self.tone(sentence), situation.tone} == {Tone.PRAISE, Tone.COMPLAINT}:
+            return 0
+        if not self.is_specific(sentence):
+            return 1
+        echoes = stems(sentence) & self.topics.echoed - stems(situation.text)
+        return float(similarities[self.uses[sentence]].max()) - ECHO * bool(echoes)
 
     def _act(self, template: Template) -> Act:
         found = traits_of(template)
-        if found & (Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED):
+        if found & FIXES:
             return Act.FIX
         if found & Trait.CONTACT_US:
             return Act.REFERRAL
@@ -69,5 +84,5 @@ class Repertoire:
     def _language_of(self, template: Template) -> str:
         """A reply made of the developer's everyday words is in their language, however short."""
         text = fill(template, "")
-        common = [self.word_uses[word] > 0.05 * self.count for word in WORD.findall(text.lower())]
+        common = [self.topics.uses[stem] > 0.05 * self.count for stem in stems(text)]
         return self.language if sum(common) > 0.6 * len(common) else language_of(text)

@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from enum import Enum, auto
+from functools import cache, reduce
 from importlib.resources import files
+from operator import or_
 
 import numpy as np
 
@@ -14,7 +16,8 @@ from reviewbot.text.traits import NO_TRAITS, Trait, stars_named, traits
 
 # The chance of a complaint from which a cheerful draft is ruled out, for one to five stars.
 # Lower values cost real praise its thanks.
-COMPLAINT_FROM = {1: 0.1, 2: 0.1, 3: 0.4, 4: 0.6, 5: 0.7}
+COMPLAINT_FROM = {1: 0.3, 2: 0.3, 3: 0.5, 4: 0.6, 5: 0.7}
+CERTAIN = 0.9  # below this, too many of the five-star reviews are praise to be answered as less
 PRAISE_BELOW = 0.1
 MAX_CHARACTERS = 4096  # Play's limit on a review
 
@@ -30,28 +33,42 @@ def complaint_chance(vector: Floats) -> float:
     return float(1 / (1 + np.exp(-(vector @ weights + bias))))
 
 
+class Tone(Enum):
+    PRAISE = auto()
+    MIXED = auto()
+    COMPLAINT = auto()
+
+
 @dataclass(frozen=True)
 class Situation:
     review: Review
     stars: int  # the rating to match past reviews by, which follows the words
+    tone: Tone
     barred: Trait
 
     @classmethod
     def of(cls, review: Review, vector: Floats) -> "Situation":
         chance, text = complaint_chance(vector), review.text[:MAX_CHARACTERS]
         stars = review.rating or round(5 - 4 * chance)
-        complains = chance >= COMPLAINT_FROM[stars]
+        fault = says("fault", text)
+        complains = chance >= COMPLAINT_FROM[stars] or (fault and chance > 0.2)
+        if chance > CERTAIN or (complains and (stars <= 2 or (fault and chance > 0.5))):
+            tone = Tone.COMPLAINT
+        else:
+            tone = Tone.PRAISE if stars == 5 and chance < PRAISE_BELOW and not fault else Tone.MIXED
         bars = (
             (complains, Trait.DELIGHT),
-            (stars == 5 and chance < PRAISE_BELOW, Trait.REGRET),
+            (tone is Tone.PRAISE, Trait.REGRET),
             (not review.rating or review.rating > 3, Trait.FEW_STARS),
             (chance > 0.5 and says("wrote_already", text), Trait.CONTACT_US),
             (says("reinstalled", text) or says("lost_data", text), Trait.REINSTALL | Trait.ERASES),
         )
-        barred = NO_TRAITS
-        for applies, trait in bars:
-            barred |= trait if applies else NO_TRAITS
-        return cls(review, min(stars, 3) if complains and stars == 5 else stars, barred)
+        barred = reduce(or_, (trait for applies, trait in bars if applies), NO_TRAITS)
+        return cls(review, 3 if tone is Tone.COMPLAINT and stars == 5 else stars, tone, barred)
+
+    @property
+    def text(self) -> str:
+        return self.review.text[:MAX_CHARACTERS]
 
     def bars(self, sentence: str) -> bool:
         wrong_stars = stars_named(sentence) not in (None, self.review.rating)

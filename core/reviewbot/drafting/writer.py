@@ -1,7 +1,8 @@
 """TRRGen in the pipeline: it composes replies from the developer's sentences, and judges others."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +15,15 @@ from reviewbot.models.bundle import Bundle
 from reviewbot.models.decoding import generate, padded, sentence_grammar
 from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import Memory, Source
-from reviewbot.models.vocabulary import END
+from reviewbot.models.vocabulary import END, PAD
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What TRRGen makes of one review."""
+
+    composed: Template  # empty if its reply would not hang together
+    surprise: Callable[[Sequence[Template]], Floats]  # at each as the reply, in nats a token
 
 
 class Writer:
@@ -25,33 +34,33 @@ class Writer:
         self.ids = cache(bundle.vocabulary.reply)
 
     @torch.inference_mode()
-    def read(self, situations: Sequence[Situation], vectors: Floats) -> Memory:
+    def read(self, situations: Sequence[Situation], vectors: Floats) -> list[Reading]:
         bundle, count = self.bundle, len(situations)
         source = Source(
-            words=padded([bundle.vocabulary.review(s.review.text) for s in situations]),
+            words=padded([bundle.vocabulary.review(s.text) for s in situations]),
             rating=torch.tensor([situation.stars for situation in situations]),
             category=torch.full((count,), bundle.categories.index(bundle.category)),
             vector=torch.from_numpy(vectors),
             age=torch.zeros(count),
         )
-        return bundle.model.encode(source.to(bundle.model.device))
+        memory = bundle.model.encode(source.to(bundle.model.device))
+        return [
+            Reading(self._coherent(ids), partial(self._surprise, memory, row))
+            for row, ids in enumerate(generate(bundle.model, memory, self.grammar))
+        ]
 
-    def compose(self, memory: Memory) -> list[Template]:
-        """A reply for each review; the empty one where TRRGen's would not hang together."""
-        composed = []
-        for ids in generate(self.bundle.model, memory, self.grammar):
-            template = self.bundle.vocabulary.sentences(ids) if ids[-1] == END else ()
-            distinct = len({sentence.text for sentence in template}) == len(template)
-            composed.append(tidy(template) if distinct and _links(template) <= self.links else ())
-        return composed
+    def _coherent(self, ids: Sequence[int]) -> Template:
+        template = self.bundle.vocabulary.sentences(ids) if ids[-1] == END else ()
+        distinct = len({sentence.text for sentence in template}) == len(template)
+        return tidy(template) if distinct and _links(template) <= self.links else ()
 
     @torch.inference_mode()
-    def surprise(self, memory: Memory, row: int, templates: Sequence[Template]) -> Floats:
-        """How unlikely TRRGen finds each template as the reply to one review, in nats."""
+    def _surprise(self, memory: Memory, row: int, templates: Sequence[Template]) -> Floats:
         model = self.bundle.model
         replies = padded([self.ids(template) for template in templates]).to(model.device)
         review = memory.select(torch.full((len(templates),), row, device=model.device))
-        return np.asarray(model.surprise(review, replies).sum(1).cpu().numpy(), np.float32)
+        mean = model.surprise(review, replies).sum(1) / (replies[:, 1:] != PAD).sum(1)
+        return np.asarray(mean.cpu().numpy(), np.float32)
 
 
 def _links(template: Template) -> set[tuple[str, str]]:

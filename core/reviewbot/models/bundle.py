@@ -16,11 +16,14 @@ from reviewbot.models.vocabulary import Slots, Vocabulary
 
 
 class Calibration(BaseModel, frozen=True):
-    """A logistic curve from a draft's expected overlap to its confidence. The defaults are the
-    fit across eight apps, for a history too short to fit its own."""
+    """A line from the saving that the history predicts for a draft to what held-back replies
+    showed."""
 
-    slope: float = 9.0
-    intercept: float = -5.0
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def confidence(self, predicted: float) -> float:
+        return round(min(1, max(0, self.slope * predicted + self.intercept)), 3)
 
 
 class Manifest(BaseModel, frozen=True):

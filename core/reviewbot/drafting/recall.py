@@ -1,0 +1,117 @@
+"""Proposes past replies for a review, and scores any candidate against what the history expects."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from reviewbot.drafting.choice import Likely, Option
+from reviewbot.drafting.editing import Template, fill, until
+from reviewbot.drafting.guards import Guards
+from reviewbot.drafting.matcher import Matcher
+from reviewbot.drafting.overlap import Expectation, Overlap
+from reviewbot.drafting.repertoire import Repertoire
+from reviewbot.drafting.situation import Situation
+from reviewbot.drafting.voice import Voice
+from reviewbot.models.encoder import Floats
+from reviewbot.text.lexicon import language_of
+
+SHORTLIST = 30
+# Beyond the shortlist, it looks this far for general replies and for ones that do something else.
+SEARCH = 300
+LIKELY_REPLIES = 60
+# Specifics need an earlier review at least FAR alike, and lose score until it is CLOSE.
+# Higher values give more general drafts.
+FAR = 0.45
+CLOSE = 0.6
+FAR_PENALTY = 0.5
+
+
+@dataclass(frozen=True)
+class Match:
+    """How one review relates to the history."""
+
+    weights: Floats
+    expected: Expectation
+    language: str
+    closeness: Callable[[str], float]  # of a sentence
+
+
+class Recall:
+    def __init__(self, voice: Voice, vectors: Floats) -> None:
+        usable = [place for place, template in enumerate(voice.templates) if template]
+        pairs = [voice.history.pairs[place] for place in usable]
+        self.vectors = vectors[usable]
+        self.replies = [voice.templates[place] for place in usable]
+        self.matcher = Matcher(pairs, self.vectors)
+        self.overlap = Overlap(self.replies, [pair.review.rating or 3 for pair in pairs])
+        self.repertoire = Repertoire([pair.review for pair in pairs], self.replies, self.vectors)
+        self.distinct = list(dict.fromkeys(reversed(self.replies)))  # the newest wins a tie
+        self.candidates = self.overlap.candidates(self.distinct)
+        self.words = cache(lambda template: fill(template, "").split())
+
+    def match(self, situations: Sequence[Situation], vectors: Floats) -> list[Match]:
+        stars, texts = [s.stars for s in situations], [s.text for s in situations]
+        weights = self.matcher.weights(vectors, stars, texts)
+        return [
+            Match(
+                row,
+                self.overlap.expect(row, situation.stars),
+                language_of(situation.text),
+                cache(partial(self.repertoire.closeness, situation=situation, similarities=alike)),
+            )
+            for situation, row, alike in zip(situations, weights, vectors @ self.vectors.T, strict=True)
+        ]
+
+    def propose(self, match: Match, guards: Guards) -> list[Template]:
+        scores = self.overlap.score(self.candidates, match.expected)
+        found: list[Template] = []
+        kinds: Counter[object] = Counter()
+        for rank, place in enumerate(np.argsort(-scores, kind="stable")):
+            if rank >= SEARCH and len(found) >= SHORTLIST // 2:
+                break
+            template = self.distinct[place]
+            if not guards.allows(template):
+                template = guards.salvage(template) if rank < SHORTLIST or not found else ()
+            if template and self.fits(template, match):
+                kind = self.repertoire.act(template), len(self.words(template)) // 8
+                kinds[kind] += 1
+                if len(found) < SHORTLIST or kinds[kind] == 1:
+                    found.append(template)
+        return list(dict.fromkeys(found))
+
+    def fits(self, template: Template, match: Match) -> bool:
+        """Whether it is in a language for this reviewer, with no specifics meant for another."""
+        return _closeness(template, match) >= FAR and (
+            self.repertoire.language_of(template) in (self.repertoire.language, match.language)
+        )
+
+    def last_resort(self, match: Match, guards: Guards) -> list[Template]:
+        """For a review like none before: the general openings of past replies, if there are any."""
+        openings = (
+            guards.salvage(until(template, lambda text: match.closeness(text) < FAR))
+            for template in self.distinct
+        )
+        return [t for t in dict.fromkeys(openings) if t and self.fits(t, match)][:SHORTLIST]
+
+    def options(self, templates: Sequence[Template], match: Match) -> list[Option]:
+        scores = self.overlap.score(self.overlap.candidates(templates), match.expected)
+        options = []
+        for template, score in zip(templates, scores, strict=True):
+            miss = FAR_PENALTY * max(0, CLOSE - _closeness(template, match))
+            act = self.repertoire.act(template)
+            options.append(Option(template, self.words(template), score - miss, act, miss))
+        return options
+
+    def likely(self, match: Match) -> Likely:
+        places = np.argsort(-match.weights)[:LIKELY_REPLIES]
+        replies = [self.replies[place] for place in places]
+        chances = np.maximum(match.weights[places], 1e-6)
+        acts = [self.repertoire.act(reply) for reply in replies]
+        return Likely([self.words(reply) for reply in replies], acts, chances / chances.sum())
+
+
+def _closeness(template: Template, match: Match) -> float:
+    return min(match.closeness(sentence.text) for sentence in template)
