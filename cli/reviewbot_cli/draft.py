@@ -44,7 +44,9 @@ def draft(
         say("No review is waiting for a reply.")
     if output:
         # Excel reads a CSV file as UTF-8 only if it has a byte order mark.
-        with output.open("w", encoding="utf-8-sig" if format is Format.CSV else "utf-8", newline="") as file:
+        with output.open(
+            "w", encoding="utf-8-sig" if format is Format.CSV else "utf-8", newline=""
+        ) as file:
             write(drafted, format, file)
         say(f"Wrote drafts for {count(len(drafted), 'review')} to {output}")
     elif drafted or format is Format.CSV:
@@ -82,11 +84,15 @@ def _format_of(output: Path | None) -> Format:
     suffix = output.suffix.lower() if output else ""
     if suffix in (".xlsx", ".xls"):
         raise ReviewbotError(f"{suffix} files cannot be written. Use .csv, which Excel opens.")
-    return {".csv": Format.CSV, ".jsonl": Format.JSONL, ".json": Format.JSONL}.get(suffix, Format.TABLE)
+    return {".csv": Format.CSV, ".jsonl": Format.JSONL, ".json": Format.JSONL}.get(
+        suffix, Format.TABLE
+    )
 
 
 def _check_output(output: Path, inputs: Iterable[Path]) -> None:
     if not output.parent.is_dir():
         raise ReviewbotError(f"The folder {output.parent} does not exist. Choose another --output.")
     if output.exists() and any(map(output.samefile, inputs)):
-        raise ReviewbotError(f"{output} is also an input, and would be lost. Choose another --output.")
+        raise ReviewbotError(
+            f"{output} is also an input, and would be lost. Choose another --output."
+        )

@@ -28,7 +28,10 @@ def extension(
     home, source = settings.home(), files("reviewbot_extension")
     folder = home / "extension" / target
     # Files are written in place: Chrome may have the folder open, and knows it by its path.
-    for path, content in (*_contents(source / "browser", folder), *_contents(source / "client.js", folder / "client.js")):
+    for path, content in (
+        *_contents(source / "browser", folder),
+        *_contents(source / "client.js", folder / "client.js"),
+    ):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     secret = folder / "pairing.json"

@@ -19,7 +19,9 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
     home = settings.home()
     with Store(home) as store:
         apps = [
-            asdict(tally) | asdict(store.profile(tally.app)) | {"model": versions.number(home, tally.app)}
+            asdict(tally)
+            | asdict(store.profile(tally.app))
+            | {"model": versions.number(home, tally.app)}
             for tally in store.tallies()
         ]
     if as_json:

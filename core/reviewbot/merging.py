@@ -54,7 +54,10 @@ class Merge:
                 "INSERT OR IGNORE INTO review_ids VALUES (?, ?, ?, ?)", (row.app, row_id, kind, key)
             )
             changed = self._record(key, row)
-            yield row, (Outcome.UPDATED if changed else Outcome.UNCHANGED) if known else Outcome.ADDED
+            yield (
+                row,
+                (Outcome.UPDATED if changed else Outcome.UNCHANGED) if known else Outcome.ADDED,
+            )
 
     def _ids(self) -> Iterator[tuple[str, str]]:
         """Each row's store id, else one made from its content, which a re-import makes again."""
@@ -115,10 +118,13 @@ class Merge:
                AND (:at IS NULL OR at = :at)""",
             {"key": key, "fingerprint": fingerprint(row), "at": row.at},
         ).fetchone()
-        found = found or self.db.execute(
-            "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
-            (key, row.at, row.rating, row.text, row.language, row.version, fingerprint(row)),
-        ).fetchone()
+        found = (
+            found
+            or self.db.execute(
+                "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
+                (key, row.at, row.rating, row.text, row.language, row.version, fingerprint(row)),
+            ).fetchone()
+        )
         return int(found[0])
 
     def _reply(self, key: int, reply: Reply, version: int) -> None:

@@ -47,7 +47,9 @@ class DraftingAPI(LitAPI):  # type: ignore[misc]
     def predict(self, request: DraftRequest) -> Iterator[DraftReady | Failure]:
         try:
             app = self.store.choose_app(request.app)
-            review = Review(request.review.text, request.review.rating, app, author=request.review.author)
+            review = Review(
+                request.review.text, request.review.rating, app, author=request.review.author
+            )
             for draft in self.drafters.draft([review])[0]:
                 yield DraftReady(id=request.id, draft=draft)
         except ReviewbotError as error:

@@ -12,8 +12,10 @@ def listen(port: int) -> socket.socket:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:
         busy = error.errno == errno.EADDRINUSE
-        cause = "is in use, perhaps by another `reviewbot serve`" if busy else (
-            f"cannot be opened ({os.strerror(error.errno or 0)})"
+        cause = (
+            "is in use, perhaps by another `reviewbot serve`"
+            if busy
+            else (f"cannot be opened ({os.strerror(error.errno or 0)})")
         )
         raise ReviewbotError(
             f"Port {port} {cause}.\n"

@@ -11,7 +11,9 @@ from reviewbot.reviews import Review
 STAR_PENALTY = 0.1
 
 
-def canned(past: Sequence[Review], replies: Sequence[str], new: Sequence[Review]) -> list[list[str]]:
+def canned(
+    past: Sequence[Review], replies: Sequence[str], new: Sequence[Review]
+) -> list[list[str]]:
     """The commonest replies for the review's stars."""
     usual = {}
     for rating in {review.rating for review in new}:
@@ -20,7 +22,9 @@ def canned(past: Sequence[Review], replies: Sequence[str], new: Sequence[Review]
     return [usual[review.rating] for review in new]
 
 
-def nearest(past: Sequence[Review], replies: Sequence[str], new: Sequence[Review]) -> list[list[str]]:
+def nearest(
+    past: Sequence[Review], replies: Sequence[str], new: Sequence[Review]
+) -> list[list[str]]:
     """The replies to the reviews that are most alike in spelling and stars."""
     spelling = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
     known = spelling.fit_transform([review.text for review in past])

@@ -53,7 +53,9 @@ def evaluate(
     drafter.writer = None
     recalled = drafter.draft(reviews, vectors[held_back])
 
-    usable = [(p.review, t) for p, t in zip(earlier.history.pairs, earlier.templates, strict=True) if t]
+    usable = [
+        (p.review, t) for p, t in zip(earlier.history.pairs, earlier.templates, strict=True) if t
+    ]
     past, replies = [review for review, _ in usable], [fill(t, "") for _, t in usable]
     systems = {
         "reviewbot": _texts(drafts),

@@ -85,7 +85,9 @@ def _step(
     source, reply = collate(batch, model.device)
     if schedule.word_dropout:
         dropped = torch.rand(source.words.shape, device=model.device) < schedule.word_dropout
-        source = replace(source, words=source.words.masked_fill(dropped & (source.words > END), UNKNOWN))
+        source = replace(
+            source, words=source.words.masked_fill(dropped & (source.words > END), UNKNOWN)
+        )
     surprise = model.surprise(model.encode(source), reply)
     optimizer.zero_grad()
     (surprise.sum() / (reply[:, 1:] != PAD).sum()).backward()

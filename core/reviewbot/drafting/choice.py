@@ -54,7 +54,8 @@ def choose(options: Sequence[Option], likely: Likely) -> list[Option]:
     merit = np.array([MERIT * option.score - option.miss for option in options])
     # Doing something else is worth little where the developer would never do it.
     plausible = {
-        act: min(1, likely.chances @ [used is act for used in likely.acts] / PLAUSIBLE) for act in Act
+        act: min(1, likely.chances @ [used is act for used in likely.acts] / PLAUSIBLE)
+        for act in Act
     }
     chosen = [int(np.argmax([option.score for option in options]))]
     while len(chosen) < DRAFTS:

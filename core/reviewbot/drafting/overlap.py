@@ -18,7 +18,7 @@ from reviewbot.models.encoder import Floats
 RECALL = 1.3
 # The reward for words that this review makes likelier than its stars do. It trades overlap
 # with the usual reply for relevance.
-SPECIFIC = 1.6
+SPECIFIC = 1.3
 
 UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 
@@ -61,7 +61,9 @@ class Overlap:
     def candidates(self, templates: Sequence[Template]) -> Candidates:
         present = csr_array(self.counter.transform(templates))
         sizes = np.array([_total_size(template) for template in templates], np.float32)
-        return Candidates(csr_array(present @ diags_array(self.sizes)), sizes, self._telling(present))
+        return Candidates(
+            csr_array(present @ diags_array(self.sizes)), sizes, self._telling(present)
+        )
 
     def expect(self, weights: Floats, stars: int) -> Expectation:
         lift = weights @ self.telling - self.usual[stars]
@@ -71,7 +73,9 @@ class Overlap:
         """The expected F-score, plus the reward for specific words."""
         shared = candidates.grams @ expected.chances
         size = RECALL * float(self.sizes @ expected.chances) + candidates.sizes
-        score: Floats = (1 + RECALL) * shared / size + SPECIFIC * (candidates.telling @ expected.lift)
+        score: Floats = (1 + RECALL) * shared / size + SPECIFIC * (
+            candidates.telling @ expected.lift
+        )
         return score
 
 

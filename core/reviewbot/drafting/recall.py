@@ -62,7 +62,9 @@ class Recall:
                 language_of(situation.text),
                 cache(partial(self.repertoire.closeness, situation=situation, similarities=alike)),
             )
-            for situation, row, alike in zip(situations, weights, vectors @ self.vectors.T, strict=True)
+            for situation, row, alike in zip(
+                situations, weights, vectors @ self.vectors.T, strict=True
+            )
         ]
 
     def propose(self, match: Match, guards: Guards) -> list[Template]:

@@ -30,7 +30,9 @@ class Act(Enum):
 
 
 class Repertoire:
-    def __init__(self, reviews: Sequence[Review], replies: Sequence[Template], vectors: Floats) -> None:
+    def __init__(
+        self, reviews: Sequence[Review], replies: Sequence[Template], vectors: Floats
+    ) -> None:
         self.count = len(replies)
         self.topics = Topics(reviews, replies, vectors)
         self.uses: dict[str, list[int]] = defaultdict(list)
@@ -78,7 +80,9 @@ class Repertoire:
             return Act.REFERRAL
         if found & Trait.QUESTION:
             return Act.QUESTION
-        explains = any(self.is_specific(s.text) and not traits(s.text) & COURTEOUS for s in template)
+        explains = any(
+            self.is_specific(s.text) and not traits(s.text) & COURTEOUS for s in template
+        )
         return Act.EXPLANATION if explains else Act.ACKNOWLEDGEMENT
 
     def _language_of(self, template: Template) -> str:

@@ -26,7 +26,9 @@ def stems(text: str) -> frozenset[str]:
 
 
 class Topics:
-    def __init__(self, reviews: Sequence[Review], replies: Sequence[Template], vectors: Floats) -> None:
+    def __init__(
+        self, reviews: Sequence[Review], replies: Sequence[Template], vectors: Floats
+    ) -> None:
         places = defaultdict(list)
         for place, reply in enumerate(replies):
             for stem in stems(fill(reply, "")):

@@ -93,7 +93,9 @@ class Encoder:
             x = layer(x, src_key_padding_mask=padding)
         return F.normalize(x.masked_fill(padding[..., None], 0).sum(1), dim=-1)
 
-    def encode_once(self, texts: Sequence[str], store: Store, progress: Progress = quietly) -> Floats:
+    def encode_once(
+        self, texts: Sequence[str], store: Store, progress: Progress = quietly
+    ) -> Floats:
         """Like `encode`, but each text's vector is kept in the store."""
         digests = {text: digest(REPOSITORY, text) for text in texts}
         kept = store.vectors(digests.values())

@@ -82,5 +82,7 @@ def _places(path: Path, header: Sequence[str], required: Sequence[str]) -> dict[
             )
     for first, *repeats in places.values():
         if repeats:
-            raise ReviewbotError(f'{path.name} has two columns named "{header[first]}". Rename one.')
+            raise ReviewbotError(
+                f'{path.name} has two columns named "{header[first]}". Rename one.'
+            )
     return {part: found[0] for part, found in places.items()}

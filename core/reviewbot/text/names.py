@@ -102,8 +102,8 @@ class Names:
             return False
         if self._is_person(word) and (token.capitalised or addresses or not ordinary):
             return False
-        # Dictionaries list many a name as a rare word, so being set off like one outweighs them.
-        set_off = addresses and not before.is_word and not self.is_familiar(word)
+        # Dictionaries list many a name as a rare word, so standing where one would outweighs them.
+        set_off = addresses and not self.is_familiar(word)
         if ordinary and not (token.capitalised and (set_off or self.lexicon.is_proper(word))):
             return True
         # From here on it is unknown, or it is a word and a name at once, like "Grace".

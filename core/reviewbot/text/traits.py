@@ -74,9 +74,16 @@ def traits(sentence: str, among: Trait = ~NO_TRAITS) -> Trait:
             found |= trait
     if re.search(r"\b\d\d?\.\d\d?\.20\d\d\b", sentence):
         found |= Trait.DATE & among  # it looks like a phone number
+    if Trait.PLEA in among and stars_named(sentence) == 5 and not _acknowledges(sentence):
+        found |= Trait.PLEA  # pleas take endless forms, but thanks take few
     if Trait.CONTACT_US in among and "@" in sentence:
         found |= Trait.CONTACT_US
     return found
+
+
+def _acknowledges(sentence: str) -> bool:
+    thanks = any(says(kind, sentence) for kind in ("pleasantry", "delight", "stars_given"))
+    return thanks and not says("wish", sentence)
 
 
 @cache
