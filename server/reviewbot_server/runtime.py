@@ -94,6 +94,6 @@ class Runtime:
                     raise ReviewbotError("The model stopped. Try again to restart it.") from None
 
     def _replace_worker(self) -> None:
-        # The dead worker's last read may still be pending on the old queue, and would eat a request.
+        # The dead worker's last read may be pending on the old queue, and would eat a request.
         self.requests = self.server.litapi_request_queues[self.api.api_path] = self.manager.Queue()
         self.worker = self.server.launch_single_inference_worker(self.api, 0)

@@ -41,7 +41,7 @@ class Finetuning:
         return versions.number(home, app) or 0, report
 
     def rehearse(self, progress: Progress) -> Report:
-        """A whole fine-tune as if the newest pairs did not exist, scored on those. Saves nothing."""
+        """A whole fine-tune without the newest pairs, scored on those. It saves nothing."""
         if len(self.usable) < MIN_PAIRS:
             raise ReviewbotError(
                 f"An evaluation needs {MIN_PAIRS} replies that are safe to reuse, and there are "

@@ -14,7 +14,7 @@ from reviewbot.models.encoder import Floats
 
 DRAFTS = 3
 ALIKE = 0.75  # drafts that share more of their words count as one
-ABRIDGED = 0.1  # what a draft must add to be worth showing beside a longer or shorter form
+ABRIDGED = 1.0  # the cost of being a mere longer or shorter form of a chosen draft
 NEW_ACT = 0.05  # the share of words saved that a draft may give up to do something different
 PLAUSIBLE = 0.08  # the chance of an act from which it earns all of that
 MERIT = 0.1  # how much a later draft's own score counts beside what it adds
@@ -37,6 +37,9 @@ class Likely:
     acts: Sequence[Act]
     chances: Floats
 
+    def chance_of(self, act: Act) -> float:
+        return float(self.chances[[used is act for used in self.acts]].sum())
+
     def saving(self, draft: Sequence[str]) -> float:
         return float(savings([draft], self.words)[0] @ self.chances)
 
@@ -53,10 +56,7 @@ def choose(options: Sequence[Option], likely: Likely) -> list[Option]:
     saved = savings([option.words for option in options], likely.words)
     merit = np.array([MERIT * option.score - option.miss for option in options])
     # Doing something else is worth little where the developer would never do it.
-    plausible = {
-        act: min(1, likely.chances @ [used is act for used in likely.acts] / PLAUSIBLE)
-        for act in Act
-    }
+    plausible = {act: min(1, likely.chance_of(act) / PLAUSIBLE) for act in Act}
     chosen = [int(np.argmax([option.score for option in options]))]
     while len(chosen) < DRAFTS:
         last = options[chosen[-1]]
@@ -74,4 +74,5 @@ def _repetition(a: Option, b: Option) -> float:
     if Levenshtein.normalized_similarity(a.words, b.words) >= ALIKE:
         return math.inf
     shorter = min(len(a.words), len(b.words))
-    return ABRIDGED * (a.act is b.act and LCSseq.similarity(a.words, b.words) >= ALIKE * shorter)
+    contained = LCSseq.similarity(a.words, b.words) / max(1, shorter)
+    return ABRIDGED * max(0, contained - 0.7) if a.act is b.act else 0

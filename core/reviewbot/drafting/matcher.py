@@ -44,7 +44,7 @@ class Points:
 
 def kernel(a: Points, b: Points) -> Floats:
     def gap(x: Floats, y: Floats) -> Floats:
-        return np.abs(x[:, None] - y)
+        return np.asarray(np.abs(x[:, None] - y))
 
     alike = np.exp(SHARPNESS * (a.vectors @ b.vectors.T - 1))
     alike += SPELLING * (a.spellings @ b.spellings.T).toarray()

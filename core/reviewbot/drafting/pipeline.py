@@ -26,7 +26,7 @@ class Drafter:
         if not voice.sentences:
             raise ReviewbotError(
                 f"No past reply of {voice.history.profile.app} is safe to reuse: each is about one "
-                "customer, follows up, or asks for stars. Import more replies."
+                "customer, may hold a name, follows up, or asks for stars. Import more replies."
             )
         self.voice = voice
         self.recall = Recall(voice, vectors)

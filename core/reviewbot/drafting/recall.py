@@ -60,7 +60,14 @@ class Recall:
                 row,
                 self.overlap.expect(row, situation.stars),
                 language_of(situation.text),
-                cache(partial(self.repertoire.closeness, situation=situation, similarities=alike)),
+                cache(
+                    partial(
+                        self.repertoire.closeness,
+                        situation=situation,
+                        similarities=alike,
+                        weights=row,
+                    )
+                ),
             )
             for situation, row, alike in zip(
                 situations, weights, vectors @ self.vectors.T, strict=True

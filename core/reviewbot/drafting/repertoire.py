@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewbot.drafting.editing import Template, fill, is_formula, traits_of
 from reviewbot.drafting.situation import Situation, Tone, complaint_chance
-from reviewbot.drafting.topics import Topics, stems
+from reviewbot.drafting.topics import Topics, spoken, stems
 from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Review
 from reviewbot.text.lexicon import language_of
@@ -19,6 +19,8 @@ FIXES = Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED
 COURTEOUS = Trait.PLEASANTRY | Trait.REGRET | Trait.DELIGHT | Trait.CONTACT_US
 # What a sentence loses in closeness for repeating a detail that this review does not mention.
 ECHO = 0.2
+# What it gains if the matcher is sure of it: two feature requests may be quite unlike.
+SUPPORT = 0.5
 
 
 class Act(Enum):
@@ -44,6 +46,7 @@ class Repertoire:
         self.happy, self.unhappy = (stars >= 4) & (chances < 0.5), (stars <= 3) & (chances > 0.5)
         recent = Counter(language_of(fill(reply, "")) for reply in replies[-100:])
         self.language = recent.most_common(1)[0][0]
+        self.word_uses = Counter(word for reply in replies for word in spoken(fill(reply, "")))
         self.is_specific = cache(self._is_specific)
         self.tone = cache(self._tone)
         self.act = cache(self._act)
@@ -63,14 +66,18 @@ class Repertoire:
             return Tone.PRAISE
         return Tone.COMPLAINT if self.unhappy[places].all() else Tone.MIXED
 
-    def closeness(self, sentence: str, situation: Situation, similarities: Floats) -> float:
-        """How like this review the nearest one is that the sentence answered; 1 if it is general."""
+    def closeness(
+        self, sentence: str, situation: Situation, similarities: Floats, weights: Floats
+    ) -> float:
+        """How like this review the nearest one is that it answered; 1 for a general sentence."""
         if {self.tone(sentence), situation.tone} == {Tone.PRAISE, Tone.COMPLAINT}:
             return 0
         if not self.is_specific(sentence):
             return 1
         echoes = stems(sentence) & self.topics.echoed - stems(situation.text)
-        return float(similarities[self.uses[sentence]].max()) - ECHO * bool(echoes)
+        places = self.uses[sentence]
+        support = SUPPORT * max(0, float(weights[places].sum()))
+        return float(similarities[places].max()) + support - ECHO * bool(echoes)
 
     def _act(self, template: Template) -> Act:
         found = traits_of(template)
@@ -88,5 +95,5 @@ class Repertoire:
     def _language_of(self, template: Template) -> str:
         """A reply made of the developer's everyday words is in their language, however short."""
         text = fill(template, "")
-        common = [self.topics.uses[stem] > 0.05 * self.count for stem in stems(text)]
-        return self.language if sum(common) > 0.6 * len(common) else language_of(text)
+        common = [self.word_uses[word] > 0.05 * self.count for word in spoken(text)]
+        return self.language if sum(common) >= 0.6 * len(common) else language_of(text)

@@ -18,7 +18,7 @@ from reviewbot.text.traits import NO_TRAITS, Trait, stars_named, traits
 # Lower values cost real praise its thanks.
 COMPLAINT_FROM = {1: 0.3, 2: 0.3, 3: 0.5, 4: 0.6, 5: 0.7}
 CERTAIN = 0.9  # below this, too many of the five-star reviews are praise to be answered as less
-PRAISE_BELOW = 0.1
+PRAISE_BELOW = {4: 0.1, 5: 0.35}
 MAX_CHARACTERS = 4096  # Play's limit on a review
 
 
@@ -55,7 +55,7 @@ class Situation:
         if chance > CERTAIN or (complains and (stars <= 2 or (fault and chance > 0.5))):
             tone = Tone.COMPLAINT
         else:
-            tone = Tone.PRAISE if stars == 5 and chance < PRAISE_BELOW and not fault else Tone.MIXED
+            tone = Tone.PRAISE if chance < PRAISE_BELOW.get(stars, 0) and not fault else Tone.MIXED
         bars = (
             (complains, Trait.DELIGHT),
             (tone is Tone.PRAISE, Trait.REGRET),
@@ -64,7 +64,7 @@ class Situation:
             (says("reinstalled", text) or says("lost_data", text), Trait.REINSTALL | Trait.ERASES),
         )
         barred = reduce(or_, (trait for applies, trait in bars if applies), NO_TRAITS)
-        return cls(review, 3 if tone is Tone.COMPLAINT and stars == 5 else stars, tone, barred)
+        return cls(review, 2 if tone is Tone.COMPLAINT and stars == 5 else stars, tone, barred)
 
     @property
     def text(self) -> str:

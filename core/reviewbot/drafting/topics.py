@@ -11,18 +11,24 @@ from reviewbot.drafting.editing import Template, fill
 from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Review
 from reviewbot.text.phrases import fold, words
+from reviewbot.text.tokens import NAME
 
 STEM = 5  # letters; enough to tie "crashes" to "crash" in most languages
 TOO_SHORT_FOR_A_TOPIC = 14  # characters, as in "very bad app"
 # A word is topical when the reviews that it answers are this much more alike than any two.
 # Lower values call more replies specific.
-CONCENTRATION = 0.1
+CONCENTRATION = 0.06
+PROOF = 8  # uses
+
+
+def spoken(text: str) -> set[str]:
+    return set(regex.findall(r"[\p{L}\p{M}]{3,}", fold(text.replace(NAME, " "))))
 
 
 @lru_cache(maxsize=50_000)
 def stems(text: str) -> frozenset[str]:
-    found = regex.findall(r"[\p{L}\p{M}]{3,}", fold(text))
-    return frozenset(word.removesuffix("s")[:STEM] for word in found if word not in words())
+    telling = spoken(text) - words() - words("courtesy")
+    return frozenset(word.removesuffix("s")[:STEM] for word in telling)
 
 
 class Topics:
@@ -33,7 +39,6 @@ class Topics:
         for place, reply in enumerate(replies):
             for stem in stems(fill(reply, "")):
                 places[stem].append(place)
-        self.uses = Counter({stem: len(found) for stem, found in places.items()})
         asked = [stems(review.text) for review in reviews]
         in_reviews = Counter(stem for found in asked for stem in found)
         about = _subjects(reviews, vectors)
@@ -43,7 +48,8 @@ class Topics:
         for stem, found in places.items():
             subjects, count = about[found], len(found)
             alike = (subjects.sum(0) ** 2).sum() - (subjects**2).sum()
-            too_rare_to_tell = count < 3 and subjects.any(1).all()
+            # A word that answered a review with no topic has none; other words must prove it.
+            too_rare_to_tell = count < PROOF and subjects.any(1).all()
             if too_rare_to_tell or alike > CONCENTRATION * count * (count - 1):
                 self.topical.add(stem)
             echoes = sum(stem in asked[place] for place in found)

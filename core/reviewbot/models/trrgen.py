@@ -73,8 +73,8 @@ class Attention(nn.Module):
         self.norm = nn.LayerNorm(config.width)
 
     def keys_values(self, x: Tensor) -> Tensor:
-        both: Tensor = self.key_value(x)
-        return both.unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        both: Tensor = self.key_value(x).unflatten(-1, (2, self.heads, -1))
+        return both.permute(2, 0, 3, 1, 4)
 
     def forward(
         self, x: Tensor, keys_values: Tensor, visible: Tensor | None = None, causal: bool = False

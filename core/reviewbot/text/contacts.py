@@ -8,6 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
 from reviewbot.reviews import Pair
+from reviewbot.text.phrases import words
 
 _PATH = r"[!#-&*-;=?-Z_a-z~À-ɏЀ-ӿ]*[A-Za-z0-9À-ɏЀ-ӿ/#=_-]"
 _HOST = r"(?:[A-Za-z0-9-]+\.)+"
@@ -27,7 +28,7 @@ AMOUNT = re.compile(
     r"|\b\d(?:[\d.,]*\d)? ?(?:[$€£₹₽円원]|(?:usd|eur|euros?|dollars?|pounds?|rupees|руб\w*)\b)",
     re.IGNORECASE,
 )
-CODE = re.compile(r"[#№] ?\d+|\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d-]{6,}\b|\d{5,}")
+CODE = re.compile(r"[#№] ?\d+|\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d-]{6,}\b|\d{4,}")
 
 # A contact this many times rarer than its near twin is taken for a typo. Lower values also
 # discard real links that differ by a letter or two.
@@ -65,8 +66,9 @@ def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
     def is_own(text: str) -> bool:
         key, found = _key(text), CONTACT.fullmatch(text)
         kind = found and found.lastgroup
-        # Used once, it may be a customer's, unless it is a link or an address at a linked site.
-        enough = 1 if kind == "link" or (kind == "email" and key.split("@")[1] in sites) else 2
+        mailbox, _, host = key.partition("@")
+        official = kind == "email" and (host in sites or mailbox in words("mailbox"))
+        enough = 1 if kind == "link" or official else 2  # used once, it may be a customer's
         return uses[key] >= enough and not is_typo(key)
 
     return frozenset(filter(is_own, spellings))

@@ -109,6 +109,9 @@ class Names:
         # From here on it is unknown, or it is a word and a name at once, like "Grace".
         if self.is_term(word) or (token.text.isupper() and len(word) < 5 and not addresses):
             return True
+        around = (reading.at(place + step).key if step else NAME for step in range(-2, 4))
+        if token.capitalised and says("about_a_person", " ".join(around)):
+            return False
         # In a much-used sentence a name varies, even one that recurs; a fixed word does not.
         frame = _frame(reading, place)
         fixed = self.in_frame[*frame, token.key]

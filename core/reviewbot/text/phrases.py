@@ -20,12 +20,12 @@ def fold(text: str) -> str:
 
 @cache
 def words(*kinds: str) -> frozenset[str]:
-    """The words of these kinds; with no kind, of all kinds."""
+    """The words of these kinds; with no kind, all that cannot be a name."""
     lists = (
         text
         for language in _languages()
         for kind, text in language["words"].items()
-        if kind in kinds or not kinds
+        if kind in kinds or not (kinds or kind in ("courtesy", "mailbox"))
     )
     return frozenset(" ".join(lists).split())
 

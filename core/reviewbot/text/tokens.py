@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import regex
@@ -106,7 +107,7 @@ def split(text: str) -> list[Sentence]:
     tokens = tokenize(text)
     cuts = [tokens[place].start for place in sentence_starts(tokens)] + [len(text)]
     sentences = []
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         body = text[start:end].rstrip()
         space = text[start + len(body) : end]
         unspaced = not space and body[-1] in "。！？"

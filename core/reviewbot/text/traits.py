@@ -58,7 +58,7 @@ SHAPES = {
     ),
     Trait.PRICE: AMOUNT,
     Trait.VERSION: re.compile(r"\b[vV]?\d+\.\d+(?:\.\d+)*\b|(?i:versi[oó]n|верси\w) \d"),
-    Trait.DATE: re.compile(r"\b20\d\d\b|\b\d\d?[./]\d\d?[./]"),
+    Trait.DATE: re.compile(r"\b20\d\d\b|\b\d\d?[./]\d\d[./]|\b\d\d?/\d\d?/\d"),
     Trait.QUESTION: re.compile(r"[?？؟]"),
 }
 

@@ -6,15 +6,22 @@
  */
 
 /**
- * The visible cards. The card selector also matches wrappers and other things, so a card is the
- * widest match that holds exactly one review.
+ * The visible cards. The card selector also matches wrappers and parts of cards, so a review's
+ * card is the narrowest match that holds its reply too.
  * @param {Selectors} selectors
  */
 export function findCards(selectors) {
-  const single = [...document.querySelectorAll(selectors.card)].filter(
-    (card) => outermost([...card.querySelectorAll(selectors.body)]).length === 1,
-  );
-  return outermost(single).filter((card) => card.querySelector(selectors.body)?.checkVisibility());
+  const bodies = outermost([...document.querySelectorAll(selectors.body)]);
+  return bodies.flatMap((body) => {
+    const around = [];
+    let card = body.checkVisibility() ? body.closest(selectors.card) : null;
+    while (card && !bodies.some((other) => other !== body && card?.contains(other))) {
+      around.push(card);
+      card = card.parentElement?.closest(selectors.card) ?? null;
+    }
+    const reply = `${selectors.replyBox}, ${selectors.publishedReply}`;
+    return around.find((match) => match.querySelector(reply)) ?? around.slice(0, 1);
+  });
 }
 
 /** @param {Element[]} elements */

@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from reviewbot.models.decoding import generate, sentence_grammar
+from reviewbot.models.trrgen import Config, Source, TRRGen
+from reviewbot.models.vocabulary import END, GAPS, START, Slots, Vocabulary
+from reviewbot.text.tokens import split
+from reviewbot_training.examples import Example, collate
+from reviewbot_training.loop import Schedule, train, validation_loss
+from reviewbot_training.subwords import learn_subwords
+
+CPU = torch.device("cpu")
+SOURCE = Source(
+    words=torch.tensor([[11, 12, 13, END], [14, END, 0, 0]]),
+    rating=torch.tensor([1, 5]),
+    category=torch.tensor([0, 1]),
+    vector=torch.eye(2, 6),
+    age=torch.zeros(2),
+)
+
+
+def tiny(**more):
+    torch.manual_seed(0)
+    return TRRGen(Config(vocabulary=30, categories=2, width=16, feed_forward=32, **more)).eval()
+
+
+def test_the_category_leads_and_the_rating_is_added_to_every_word():
+    model = tiny()
+    x = model.embed_review(SOURCE)
+    assert torch.equal(x[:, 0], model.categories(SOURCE.category))
+    assert torch.equal(x[:, 1:], model.embed(SOURCE.words) + model.ratings(SOURCE.rating)[:, None])
+
+
+@pytest.mark.parametrize(
+    ("rating", "category", "leading"),
+    [("none", "none", 0), ("added", "added", 0), ("token", "token", 2)],
+)
+def test_the_papers_variants(rating, category, leading):
+    model = tiny(rating=rating, category=category)
+    x = model.embed_review(SOURCE)
+    assert x.shape[1] == leading + 4
+    other = model.embed_review(replace(SOURCE, rating=torch.tensor([2, 2])))
+    assert torch.equal(x, other) == (rating == "none")
+
+
+def test_cached_decoding_matches_the_full_pass():
+    model, reply = tiny(context=6), torch.tensor([[START, 9, 10, 11], [START, 20, 21, 22]])
+    with torch.no_grad():
+        memory, cache = model.encode(SOURCE), model.new_cache(2, 4)
+        steps = [model.step(memory, cache, reply[:, place], place) for place in range(4)]
+        full = model.logits(model.decode(memory, reply))
+    torch.testing.assert_close(torch.stack(steps, 1), full)
+
+
+def test_padding_changes_nothing():
+    model, reply = tiny(context=6), torch.tensor([[START, 9, END]])
+    padded = SOURCE.select(torch.tensor([1]))
+    bare = replace(padded, words=padded.words[:, :2])
+    torch.testing.assert_close(*(model.surprise(model.encode(s), reply) for s in (padded, bare)))
+
+
+def examples(replies):
+    return [
+        Example([11, END], rating, 0, [START, *reply, END], np.zeros(0, np.float32))
+        for rating, reply in replies.items()
+    ]
+
+
+def test_it_learns_to_answer_by_rating_and_a_grammar_holds_it_to_whole_sentences():
+    model, pairs = tiny(), examples({1: [20, 21, 22], 5: [23]})
+    train(model, pairs, (), Schedule(80, batch=8, rate=0.01, warm_up=5))
+    with torch.no_grad():
+        memory = model.encode(collate(pairs, CPU)[0])
+    assert generate(model, memory) == [[20, 21, 22, END], [23, END]]
+    held = generate(model, memory, sentence_grammar([[20, 25, 22], [23]]))
+    assert held == [[20, 25, 22, END], [23, END]]
+
+
+def test_training_stops_on_validation_loss_and_keeps_the_best_weights():
+    model, unlike, steps = tiny(), examples({1: [27, 28, 29]}), []
+    schedule = Schedule(500, batch=8, rate=0.01, warm_up=5, check_every=10)
+    result = train(
+        model, examples({1: [20, 21]}), unlike, schedule, lambda *step: steps.append(step[1])
+    )
+    assert max(steps) == result.steps + 30 < 500
+    assert validation_loss(model, unlike) == pytest.approx(result.loss)
+
+
+def test_slots_and_any_script_come_back_exactly():
+    text = "Fernly: see https://a.example/x or https://a.example/y.\n\nMail help@a.example, ⟨name⟩ 🌱 ありがとう"
+    slots = Slots.learn("Fernly", [text])
+    assert slots.mask(text).startswith("⟨app⟩: see ⟨link0⟩ or ⟨link1⟩.\n\nMail ⟨email0⟩,")
+    vocabulary = Vocabulary(learn_subwords(["only plain english here"], 500), slots)
+    ids = vocabulary.reply(split(text))
+    assert GAPS["\n\n"] in ids
+    assert vocabulary.sentences(ids[1:]) == tuple(split(text))
+
+
+def test_the_encoder_agrees_with_the_transformers_library(encoder):
+    # The first three components, as transformers 5 computes them from the same weights.
+    reference = {
+        "The app crashes when I open it.": [-0.03311102, -0.09153327, 0.05311831],
+        "Sehr gut 👍": [0.02878328, -0.03944265, -0.01223334],
+        "アプリが起動しません": [-0.04062634, -0.04535811, 0.10763413],
+    }
+    np.testing.assert_allclose(
+        encoder.encode(list(reference))[:, :3], list(reference.values()), atol=1e-5
+    )

@@ -1,0 +1,82 @@
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+
+from reviewbot.errors import ReviewbotError
+from reviewbot.merging import Outcome
+from reviewbot.reviews import Reply, Review
+from reviewbot.store import Store, Tally
+
+DAY = 86_400_000
+JUNE = Review("Crashes", 1, "a", "gp:1", at=1 * DAY + 1, reply=Reply("Sorry", 2 * DAY + 1))
+JULY = replace(JUNE, text="Crashes less", rating=3, at=30 * DAY)
+AUGUST = replace(JUNE, text="Works", rating=5, at=60 * DAY, reply=None)
+
+
+def pairs(store, app="a"):
+    return [(pair.review.text, pair.reply.text) for pair in store.history(app).pairs]
+
+
+@pytest.mark.parametrize("months", list(permutations([JUNE, JULY, AUGUST])))
+def test_a_reply_stays_with_the_words_it_answered_in_any_order(store, months):
+    for month in months:
+        store.add([month])
+    assert store.tallies() == [Tally("a", 1, 1)]
+    assert pairs(store) == [("Crashes", "Sorry")]
+    revision = store.revision("a")
+    assert store.add(months) == {Outcome.UNCHANGED: 3}
+    assert store.revision("a") == revision
+
+
+@pytest.mark.parametrize("months", list(permutations([JULY, AUGUST])))
+def test_the_latest_update_wins(store, months):
+    for month in months:
+        store.add([replace(month, reply=None)])
+    assert [review.text for review in store.waiting("a")] == ["Works"]
+
+
+def test_every_version_of_a_reply_is_kept_and_the_latest_is_learned(store):
+    store.add([replace(JULY, reply=Reply("Better?", 31 * DAY)), JUNE])
+    assert pairs(store) == [("Crashes less", "Better?")]
+    assert store.db.execute("SELECT count(*) FROM replies").fetchone() == (2,)
+
+
+def test_a_reply_older_than_the_review_is_stale(store):
+    store.add([JULY])
+    assert store.history("a").pairs[0].stale
+
+
+def test_lookalike_rows_with_no_id_are_separate_reviews_and_import_once(store):
+    rows = [Review("Great", 5, "a", reply=reply) for reply in (Reply("Thanks"),) * 2 + (None,)]
+    assert store.add(rows) == {Outcome.ADDED: 3}
+    assert store.add(rows[::-1]) == {Outcome.UNCHANGED: 3}
+    assert store.tallies() == [Tally("a", 3, 2)]
+
+
+def test_a_row_with_no_id_joins_its_review_only_if_that_is_unique(store):
+    store.add([Review("Slow", 2, "a", "gp:1"), *(Review("Ok", 3, "a", f"gp:{n}") for n in (2, 3))])
+    assert store.add([Review(" SLOW", 2, "a", reply=Reply("Sorry"))]) == {Outcome.UPDATED: 1}
+    assert store.add([Review("Ok", 3, "a", reply=Reply("Thanks"))]) == {Outcome.ADDED: 1}
+
+
+def test_row_numbers_in_two_sheets_do_not_merge_reviews(store):
+    store.add([Review("Slow", 2, "a", "1", reply=Reply("Sorry"))])
+    store.add([Review("Great", 5, "a", "1", reply=Reply("Thanks"))])
+    assert pairs(store) == [("Slow", "Sorry"), ("Great", "Thanks")]
+
+
+def test_apps_are_kept_apart(store):
+    assert store.choose_app(None) == "default"
+    store.add([JUNE])
+    assert store.choose_app(None) == "a"
+    store.add([replace(JUNE, app="b", reply=Reply("Other voice"))])
+    assert pairs(store, "b") == [("Crashes", "Other voice")]
+    with pytest.raises(ReviewbotError, match="--app"):
+        store.choose_app(None)
+
+
+def test_a_newer_store_is_refused(store):
+    store.db.execute("PRAGMA user_version = 99")
+    with pytest.raises(ReviewbotError, match="newer"):
+        Store(store.home)

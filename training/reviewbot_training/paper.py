@@ -1,0 +1,149 @@
+"""Repeats the TRRGen paper's comparisons (its tables 2, 6 and 12) on other apps' replies.
+
+    python -m reviewbot_training.paper PAIRS.jsonl.gz
+
+Each line of the file has app, category, rating, text and reply. As in the paper, pairs
+are split at random, so the test apps are also training apps. Nothing is saved.
+"""
+
+import argparse
+import gzip
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import sacrebleu
+import torch
+
+from reviewbot.drafting.editing import Template
+from reviewbot.drafting.voice import Voice
+from reviewbot.models.decoding import generate
+from reviewbot.models.device import best_device
+from reviewbot.models.trrgen import Config, Fusion, TRRGen
+from reviewbot.models.vocabulary import END, Slots, Vocabulary, as_prompt
+from reviewbot.reviews import History, Pair, Profile, Reply, Review
+from reviewbot.text.contacts import CONTACT
+from reviewbot.text.tokens import join
+from reviewbot_training import baselines
+from reviewbot_training.corpus import app_name
+from reviewbot_training.examples import Example, collate, in_order
+from reviewbot_training.loop import Schedule, train
+from reviewbot_training.subwords import learn_subwords
+
+PER_APP = 400
+PER_TEMPLATE = 40
+SUBWORDS = 4000
+TEST, VALIDATION = 1000, 300
+
+# How the rating and the category enter, and whether the app stands in for its category.
+VARIANTS: dict[str, tuple[Fusion, Fusion, bool]] = {
+    "Plain Transformer": ("none", "none", False),
+    "Rating only": ("added", "none", False),
+    "Category only": ("none", "token", False),
+    "TRRGen": ("added", "token", False),
+    "TRRGen-Sum": ("added", "added", False),
+    "TRRGen-Order": ("token", "token", False),
+    "TRRGen with an app token": ("added", "token", True),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    review: Review
+    category: str
+    reply: Template
+
+
+def sample(path: Path, draw: random.Random) -> Iterator[Case]:
+    """Masked as in section 4.2, where all links share one slot."""
+    apps = defaultdict(list)
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        for row in map(json.loads, file):
+            apps[row["app"]].append(row)
+    for app, rows in apps.items():
+        rows = draw.sample(rows, min(len(rows), PER_APP))
+        pairs = [Pair(Review(r["text"], r["rating"], app), Reply(r["reply"])) for r in rows]
+        voice = Voice(History(Profile(app), tuple(pairs)))
+        slots, seen = Slots(app_name=app_name(voice)), Counter[Template]()
+        for pair, template in zip(pairs, voice.templates, strict=True):
+            masked = tuple(
+                replace(s, text=slots.mask(CONTACT.sub(lambda c: f"⟨{c.lastgroup}0⟩", s.text)))
+                for s in template
+            )
+            seen[masked] += 1
+            if masked and seen[masked] <= PER_TEMPLATE:
+                yield Case(pair.review, rows[0]["category"] or "", masked)
+
+
+def written_by(
+    variant: str, cases: Sequence[Case], vocabulary: Vocabulary, schedule: Schedule
+) -> list[str]:
+    """Trains on all but the first cases, and answers the TEST first."""
+    rating, category, by_app = VARIANTS[variant]
+    labels = [case.review.app if by_app else case.category for case in cases]
+    numbers = {label: number for number, label in enumerate(sorted(set(labels)))}
+    examples = [
+        Example(
+            vocabulary.review(case.review.text),
+            case.review.rating or 3,
+            numbers[label],
+            vocabulary.reply(case.reply),
+            np.zeros(0, np.float32),
+        )
+        for case, label in zip(cases, labels, strict=True)
+    ]
+    torch.manual_seed(schedule.seed)
+    config = Config(
+        vocabulary=len(vocabulary), categories=len(numbers), rating=rating, category=category
+    )
+    model = TRRGen(config).to(best_device())
+    train(model, examples[TEST + VALIDATION :], examples[TEST : TEST + VALIDATION], schedule)
+    with torch.inference_mode():
+        return [
+            join(vocabulary.sentences([*ids[:-1], END]))
+            for batch in in_order(examples[:TEST], 100)
+            for ids in generate(model, model.encode(collate(batch, model.device)[0]))
+        ]
+
+
+def report(name: str, written: Sequence[str], test: Sequence[Case]) -> None:
+    real = [join(case.reply) for case in test]
+    bleu = sacrebleu.corpus_bleu(written, [real], lowercase=True, force=True)
+    figures = " | ".join(f"{figure:.1f}" for figure in (bleu.score, *bleu.precisions))
+    print(f"| {name} | {figures} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pairs", type=Path)
+    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    draw = random.Random(options.seed)
+    cases = list(sample(options.pairs, draw))
+    draw.shuffle(cases)
+    test, training = cases[:TEST], cases[TEST + VALIDATION :]
+    apps, categories = {case.review.app for case in cases}, {case.category for case in cases}
+    print(f"{len(training)} training pairs, {len(apps)} apps, {len(categories)} categories\n")
+    print("| System | BLEU-4 | p1 | p2 | p3 | p4 |\n|---|---|---|---|---|---|")
+
+    replies = [join(case.reply) for case in training]
+    report("Random selection", draw.choices(replies, k=len(test)), test)
+    nearest = baselines.nearest([c.review for c in training], replies, [c.review for c in test])
+    report("Nearest neighbour", [drafts[0] for drafts in nearest], test)
+
+    texts = [
+        text for c in training for text in (as_prompt(c.review.text), *(s.text for s in c.reply))
+    ]
+    vocabulary = Vocabulary(learn_subwords(texts, SUBWORDS, phrases=True), Slots())
+    schedule = Schedule(options.steps, check_every=250, seed=options.seed)
+    for variant in VARIANTS:
+        report(variant, written_by(variant, cases, vocabulary, schedule), test)
+
+
+if __name__ == "__main__":
+    main()
