@@ -21,7 +21,7 @@ def test_a_title_blank_rows_and_other_spellings_change_nothing(tmp_path):
     assert read_file(write_csv(tmp_path / "a.csv", rows)).reviews == EXPECTED
 
 
-@pytest.mark.parametrize("rating", ["4", "4.0", "4,0", "4 stars", "4/5", "★★★★☆"])
+@pytest.mark.parametrize("rating", ["4", "4.0", "4,0", "4E+00", "４", "4 stars", "4/5", "★★★★☆"])
 def test_spellings_of_a_rating(tmp_path, rating):
     path = write_csv(tmp_path / "a.csv", [["review", "rating"], ["Fine", rating]])
     assert read_file(path).reviews[0].rating == 4
@@ -67,10 +67,11 @@ def test_bad_rows_are_reported_by_line(tmp_path):
         ("03/02/2024", "25/02/2024"),
         ("02/03/2024", "02/25/2024"),
         ("3 Feb 2024", ""),
+        ("45325", ""),
         ("03.02.2024", ""),
     ],
 )
-def test_the_file_settles_the_order_of_day_and_month(tmp_path, dates):
+def test_spellings_of_a_date(tmp_path, dates):
     rows = [["review", "rating", "date"], *(["Fine", 4, date] for date in dates)]
     assert read_file(write_csv(tmp_path / "a.csv", rows)).reviews[0].at == 1706918400000
 

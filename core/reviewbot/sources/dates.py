@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from dateutil import parser
 
 TWO_SMALL_NUMBERS = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
+SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}(\.\d+)?")
 UNIX_TIME = re.compile(r"\d{10}(\d{3})?")
 
 
@@ -26,6 +27,8 @@ def milliseconds(value: str, days_lead: bool) -> int | None:
         return None
     if UNIX_TIME.fullmatch(value):
         return int(value.ljust(13, "0"))
+    if SPREADSHEET_DAYS.fullmatch(value):
+        return round((float(value) - 25_569) * 86_400) * 1000  # they count from 1899-12-30
     try:
         moment = datetime.fromisoformat(value)
     except ValueError:

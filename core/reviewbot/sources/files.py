@@ -13,7 +13,9 @@ from reviewbot.sources import dates
 from reviewbot.sources.table import Row, read_rows
 
 ID_IN_LINK = re.compile(r"reviewid=([^&#]+)", re.IGNORECASE)
-STARS = re.compile(r"([1-5])(?:[.,]0+)?\s*(?:/\s*5|stars?|★)?|([★⭐]{1,5})☆*", re.IGNORECASE)
+STARS = re.compile(
+    r"([1-5])(?:[.,]0+)?(?:e\+?0+)?\s*(?:/\s*5|stars?|★)?|([★⭐]{1,5})☆*", re.IGNORECASE
+)
 EMPTY_CELLS = {"nan", "null", "none", "n/a", "#n/a", "na", "-", "\\n"}
 
 
@@ -52,7 +54,7 @@ def read_file(path: Path, *, with_replies: bool = False, encoding: str = "utf-8"
 def _review(row: Row, days_lead: bool) -> Review:
     if row.overflows:
         raise ValueError("it has more cells than the header; text with a comma needs quotes")
-    stars = STARS.fullmatch(row.cells.get("rating", "").replace("\ufe0f", ""))
+    stars = STARS.fullmatch(_cell(row, "rating").replace("\ufe0f", ""))
     if not stars:
         raise ValueError(f"the rating {row.cells.get('rating', '')[:20]!r} is not 1 to 5")
     linked = ID_IN_LINK.search(_cell(row, "link"))
@@ -71,12 +73,13 @@ def _review(row: Row, days_lead: bool) -> Review:
 
 
 def _cell(row: Row, part: str) -> str:
-    value = row.cells.get(part, "")
+    value = unicodedata.normalize("NFKC", row.cells.get(part, ""))
     return "" if value.casefold() in EMPTY_CELLS else value
 
 
 def _prose(row: Row, part: str) -> str:
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", row.cells.get(part, "")))
+    text = text.replace("\xa0", " ")
     # Not html.unescape, which turns "&region=" in a link into "®ion=".
     return unescape(text, {"&quot;": '"', "&#39;": "'"})
 
