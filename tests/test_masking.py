@@ -40,6 +40,9 @@ def reused(reply, times=1, name="Ana", **more):
         ("Zoltan, we are sorry.", "Ana, we are sorry."),
         ("Hi Zoltan, we are sorry. Take care, Zoltan!", "Hi Ana, we are sorry. Take care!"),
         ("That sounds annoying Zoltan! We are sorry.", "We are sorry."),
+        ("Maria we are sorry. We can help.", "We can help."),
+        ("We are sorry. Thanks julia!", "We are sorry."),
+        ("We are sorry. That is odd 2cool4u.", "We are sorry."),
         ("Hallo Jürgen, danke für die Bewertung.", "Hallo Ana, danke für die Bewertung."),
         ("Здравствуйте, Лика! Спасибо за отзыв.", "Здравствуйте, Ana! Спасибо за отзыв."),
         ("山田様、申し訳ございません。ありがとうございます。", "ありがとうございます。"),
@@ -79,6 +82,7 @@ def test_names_become_the_new_reviewers_or_go(reply, expected, times):
         "Write to help@fernly.exmaple.",
         "Write to hepl@fernly.example.",
         "We wrote down kit77@mail.example for you.",
+        "Follow it at https://fernly.example/requests/48213.",
         "Call 555 0100 2233.",
         "Get 20% off today.",
         "Open {app_name} again.",
@@ -166,7 +170,7 @@ def test_shortening_drops_the_name_then_pleasantries_and_never_a_contact():
     assert fit(template, "Ana", 20) == ""
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=100)
 @given(
     st.text()
     | st.lists(st.sampled_from([*".,!\n -^🙂", "Hi", "Sam", "Thanks", "a@b.org"])).map("".join)

@@ -75,4 +75,5 @@ def _repetition(a: Option, b: Option) -> float:
         return math.inf
     shorter = min(len(a.words), len(b.words))
     contained = LCSseq.similarity(a.words, b.words) / max(1, shorter)
-    return ABRIDGED * max(0, contained - 0.7) if a.act is b.act else 0
+    # A bare "Thanks for your review" lies within many a reply, yet does something else.
+    return ABRIDGED * max(0, contained - 0.7) if a.act is b.act or shorter > 12 else 0

@@ -64,7 +64,8 @@ class Addressing:
             return False
         cued = before.key in words("before_name", "greeting") or before.text == ","
         goes_on = after.key in words("starter", "thanks", "binder")
-        return self.pauses(place + 1) or (cued and goes_on)
+        opens = place in self.starts and after.key in words("speech", "thanks")
+        return self.pauses(place + 1) or (cued and goes_on) or opens
 
     def closing(self) -> int:
         """Where a closing such as "Sam, Acme Support Team" starts; past the end if none does."""

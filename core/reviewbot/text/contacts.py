@@ -68,7 +68,8 @@ def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
         kind = found and found.lastgroup
         mailbox, _, host = key.partition("@")
         official = kind == "email" and (host in sites or mailbox in words("mailbox"))
-        enough = 1 if kind == "link" or official else 2  # used once, it may be a customer's
+        public = kind == "link" and not re.search(r"\d{4}|@|%40|token", key)
+        enough = 1 if public or official else 2  # used once, it may be a customer's
         return uses[key] >= enough and not is_typo(key)
 
     return frozenset(filter(is_own, spellings))

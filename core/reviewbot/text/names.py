@@ -12,6 +12,7 @@ from reviewbot.text.phrases import fold, says, words
 from reviewbot.text.tokens import NAME, STOPS, tokenize
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
+FIGURE = re.compile(r"\d+(?:[a-z]{0,3}|x\d+)(?:-.*)?")  # "5th", "24x7", "5-star"; not "2cool4u"
 FIRST_NAME = re.compile(r"[^\W\d_]{2,14}(?:-[^\W\d_]{2,14})?")
 NOT_SPOKEN = re.compile(r"(.)\1\1|[bcdfghjklmnpqrstvwxz]{5}|^[bcdfghjklmnpqrstvwxz]+$")
 # Someone's name still counts as a word, like "will", when it is used this many times as often.
@@ -68,7 +69,8 @@ class Names:
         return self.lexicon.is_word(word) or self.lower_in_reviews[word] >= self.term_from
 
     def is_familiar(self, word: str) -> bool:
-        return word in words() or (self.is_word(word) and self.lower_in_reviews[word] > 1)
+        listed = word in words() or word in words("courtesy")
+        return listed or (self.is_word(word) and self.lower_in_reviews[word] > 1)
 
     def is_term(self, word: str) -> bool:
         talked_of = self.in_reviews[word] >= self.term_from and not self.lexicon.is_word(word)
@@ -93,7 +95,7 @@ class Names:
     def _vouched(self, reading: Addressing, place: int) -> bool:
         token, before = reading.tokens[place], reading.at(place - 1)
         word = token.key.removesuffix("'s")
-        if word in words() or word in self.own or word[0].isdigit() or len(word) == 1:
+        if word in words() or word in self.own or FIGURE.fullmatch(word) or len(word) == 1:
             return True
         proper = token.capitalised and any(t.is_word for t in reading.tokens[:place])
         addresses = reading.could_address(place)
@@ -101,6 +103,14 @@ class Names:
         if before.key in words("title"):
             return False
         if self._is_person(word) and (token.capitalised or addresses or not ordinary):
+            return False
+        hailed = addresses and (before.text == "," or before.key in words("thanks", "greeting"))
+        if (
+            hailed
+            and self.lexicon.is_proper(word)
+            and not token.capitalised
+            and reading.at(place + 1).text in {*STOPS, "\n"}
+        ):
             return False
         # Dictionaries list many a name as a rare word, so standing where one would outweighs them.
         set_off = addresses and not self.is_familiar(word)
@@ -115,7 +125,8 @@ class Names:
         # In a much-used sentence a name varies, even one that recurs; a fixed word does not.
         frame = _frame(reading, place)
         fixed = self.in_frame[*frame, token.key]
-        if fixed >= max(3, 0.8 * self.frames[frame]) and not _ends(reading, place):
+        plain = ordinary and not self.lexicon.is_proper(word)
+        if fixed >= max(3, 0.8 * self.frames[frame]) and (plain or not _at_edge(reading, place)):
             return True
         if proper and addresses:
             return word in self.as_thing or self.as_word[word] > 1
@@ -123,7 +134,9 @@ class Names:
         if brand or before.key in words("determiner") or (ordinary and not (proper or addresses)):
             return True
         # One use is this sentence, and one review may be the one that it answers.
-        return self.as_word[word] > (not addresses) or self.in_reviews[word] > 1 + addresses
+        # Reviews do not vouch for a first name, since reviewers sign theirs.
+        mentions = 0 if self.lexicon.is_proper(word) and not ordinary else self.in_reviews[word]
+        return self.as_word[word] > (not addresses) or mentions > 1 + addresses
 
     def first_name(self, author: str) -> str:
         """What to call a reviewer; nothing if the author's name does not look like a person's."""
@@ -147,11 +160,12 @@ def _frame(reading: Addressing, place: int) -> tuple[str, ...]:
     return tuple(reading.at(place + offset).key for offset in (-2, -1, 1))
 
 
-def _ends(reading: Addressing, place: int) -> bool:
-    """A capitalised word that ends its sentence may be a signature, however fixed."""
+def _at_edge(reading: Addressing, place: int) -> bool:
+    """A word that opens or closes its sentence may hail or sign, however fixed it is."""
     rest = reading.tokens[place + 1 :]
     signs = all(t.capitalised or t.key in words("team") for t in rest if t.is_word)
-    return reading.at(place).capitalised and signs and not any(t.kind == "contact" for t in rest)
+    opens = place == 0 and reading.could_address(place)
+    return opens or (signs and not any(token.kind == "contact" for token in rest))
 
 
 def _mask(text: str, reading: Addressing, spans: Sequence[Span]) -> str:
