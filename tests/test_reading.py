@@ -85,6 +85,7 @@ def test_spellings_of_a_date(tmp_path, dates):
         (b"review,rating,Rating\nFine,4,5\n", "two columns"),
         (b"Date,Stars,Answer\n", "Its columns are: Date, Stars, Answer"),
         (b"review,rating\nFine,9\n", "line 2"),
+        pytest.param(b"review,rating\n" + b"a." * 6000 + b",4", "over 10,000", id="long"),
         (b"", "empty"),
     ],
 )

@@ -3,6 +3,8 @@
 const PROTOCOL = 1;
 const UNPAIRED = 4401;
 const OTHER_VERSION = 4426;
+const MAX_TEXT = 10000;
+const MAX_AUTHOR = 500;
 const RETRY_MS = 2000;
 // Chrome stops a service worker after 30 quiet seconds, and protocol pings do not count.
 const STATUS_MS = 10000;
@@ -66,7 +68,10 @@ export class Client {
     }
     const id = String(++this.#lastId);
     this.#open.set(id, onAnswer);
-    this.#send({ type: "draft", id, app, review });
+    // The server can name no request in a message that is too large, or is not valid Unicode.
+    const text = review.text.slice(0, MAX_TEXT).toWellFormed();
+    const author = review.author.slice(0, MAX_AUTHOR).toWellFormed();
+    this.#send({ type: "draft", id, app, review: { ...review, text, author } });
     return () => {
       if (this.#open.delete(id)) this.#send({ type: "cancel", id });
     };

@@ -120,7 +120,7 @@ def report(name: str, written: Sequence[str], test: Sequence[Case]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", type=Path)
-    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--steps", type=int, default=1200)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     draw = random.Random(options.seed)
@@ -140,7 +140,7 @@ def main() -> None:
         text for c in training for text in (as_prompt(c.review.text), *(s.text for s in c.reply))
     ]
     vocabulary = Vocabulary(learn_subwords(texts, SUBWORDS, phrases=True), Slots())
-    schedule = Schedule(options.steps, check_every=250, seed=options.seed)
+    schedule = Schedule(options.steps, check_every=200, seed=options.seed)
     for variant in VARIANTS:
         report(variant, written_by(variant, cases, vocabulary, schedule), test)
 

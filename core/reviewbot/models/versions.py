@@ -28,7 +28,7 @@ def number(home: Path, app: str) -> int | None:
 def new_version(home: Path, app: str) -> Iterator[Path]:
     """A folder to fill. It becomes the latest version in one rename, or not at all."""
     folder = _folder(home, app)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as scratch:
         filled = Path(scratch, "bundle")
         filled.mkdir()

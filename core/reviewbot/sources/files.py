@@ -12,6 +12,7 @@ from reviewbot.reviews import Reply, Review
 from reviewbot.sources import dates
 from reviewbot.sources.table import Row, read_rows
 
+MAX_CELL = 10_000  # the stores allow reviews and replies of up to about 6,000
 ID_IN_LINK = re.compile(r"reviewid=([^&#]+)", re.IGNORECASE)
 STARS = re.compile(
     r"([1-5])(?:[.,]0+)?(?:e\+?0+)?\s*(?:/\s*5|stars?|★)?|([★⭐]{1,5})☆*", re.IGNORECASE
@@ -54,6 +55,8 @@ def read_file(path: Path, *, with_replies: bool = False, encoding: str = "utf-8"
 def _review(row: Row, days_lead: bool) -> Review:
     if row.overflows:
         raise ValueError("it has more cells than the header; text with a comma needs quotes")
+    if max(map(len, row.cells.values()), default=0) > MAX_CELL:
+        raise ValueError(f"a cell has over {MAX_CELL:,} characters")
     stars = STARS.fullmatch(_cell(row, "rating").replace("\ufe0f", ""))
     if not stars:
         raise ValueError(f"the rating {row.cells.get('rating', '')[:20]!r} is not 1 to 5")
