@@ -13,6 +13,7 @@ from reviewbot.drafting.repertoire import Act
 from reviewbot.models.encoder import Floats
 
 DRAFTS = 3
+AGREEMENT = 0.25  # how much the first draft gains from following likely replies word for word
 ALIKE = 0.75  # drafts that share more of their words count as one
 ABRIDGED = 1.0  # the cost of being a mere longer or shorter form of a chosen draft
 NEW_ACT = 0.05  # the share of words saved that a draft may give up to do something different
@@ -57,7 +58,7 @@ def choose(options: Sequence[Option], likely: Likely) -> list[Option]:
     merit = np.array([MERIT * option.score - option.miss for option in options])
     # Doing something else is worth little where the developer would never do it.
     plausible = {act: min(1, likely.chance_of(act) / PLAUSIBLE) for act in Act}
-    chosen = [int(np.argmax([option.score for option in options]))]
+    chosen = [int((AGREEMENT * saved @ likely.chances + [o.score for o in options]).argmax())]
     while len(chosen) < DRAFTS:
         last = options[chosen[-1]]
         merit -= [_repetition(option, last) for option in options]

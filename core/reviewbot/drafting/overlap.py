@@ -15,7 +15,7 @@ from reviewbot.drafting.editing import Template, fill
 from reviewbot.models.encoder import Floats
 
 # How much more a missing word costs than a spare one. Higher values choose longer drafts.
-RECALL = 1.3
+RECALL = 1.5
 # The reward for words that this review makes likelier than its stars do. It trades overlap
 # with the usual reply for relevance.
 SPECIFIC = 1.3
