@@ -156,6 +156,7 @@ def test_the_three_drafts_do_different_things(recalled):
         ("Bitte installieren Sie die App neu.", ("erases_data",)),
         ("Der Fehler wurde behoben.", ("fixed",)),
         ("Estamos trabajando en ello.", ("promise",)),
+        ("Write to us and we'll take a closer look.", ()),
         ("Write to a@b.example and we'll be happy to help.", ()),
     ],
 )
