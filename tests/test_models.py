@@ -90,7 +90,8 @@ def test_training_stops_on_validation_loss_and_keeps_the_best_weights():
 
 
 def test_slots_and_any_script_come_back_exactly():
-    text = "Fernly: see https://a.example/x or https://a.example/y.\n\nMail help@a.example, ⟨name⟩ 🌱 ありがとう"
+    text = "Fernly: see https://a.example/x or https://a.example/y.\n\n"
+    text += "Mail help@a.example, ⟨name⟩ 🌱 ありがとう"
     slots = Slots.learn("Fernly", [text])
     assert slots.mask(text).startswith("⟨app⟩: see ⟨link0⟩ or ⟨link1⟩.\n\nMail ⟨email0⟩,")
     vocabulary = Vocabulary(learn_subwords(["only plain english here"], 500), slots)
