@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -25,6 +25,7 @@ Floats = NDArray[np.float32]
 
 WIDTH = 384
 MAX_TOKENS = 128
+START, END, UNKNOWN = 0, 2, 3
 BATCH = 32
 BERT_NAMES = {
     "self_attn.out_proj": "attention.output.dense",
@@ -39,9 +40,8 @@ class Encoder:
     def __init__(self, folder: Path, device: torch.device) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self.device = device
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.enable_truncation(MAX_TOKENS)
-        self.tokenizer.no_padding()
+        subwords = (folder / "sentencepiece.bpe.model").read_bytes()
+        self.pieces = SentencePieceProcessor(model_proto=subwords)
         self.weights = load_file(folder / "model.safetensors", device=str(device))
         self.epsilon = config["layer_norm_eps"]
         self.layers = [self._layer(n, config) for n in range(config["num_hidden_layers"])]
@@ -68,7 +68,7 @@ class Encoder:
     @torch.inference_mode()
     def encode(self, texts: Sequence[str], progress: Progress = quietly) -> Floats:
         """(texts, WIDTH) unit vectors."""
-        ids = [torch.tensor(encoded.ids) for encoded in self.tokenizer.encode_batch(list(texts))]
+        ids = [self._ids(text) for text in texts]
         order = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # like lengths pad least
         vectors = np.zeros((len(ids), WIDTH), np.float32)
         for start in range(0, len(ids), BATCH):
@@ -76,6 +76,11 @@ class Encoder:
             vectors[batch] = self._pooled([ids[i] for i in batch]).cpu().numpy()
             progress("Reading reviews", start + len(batch), len(ids))
         return vectors
+
+    def _ids(self, text: str) -> Tensor:
+        """The model numbers its pieces one higher than SentencePiece, whose 0 is unknown."""
+        pieces = self.pieces.encode(text)[: MAX_TOKENS - 2]
+        return torch.tensor([START, *(piece + 1 if piece else UNKNOWN for piece in pieces), END])
 
     def _pooled(self, rows: list[Tensor]) -> Tensor:
         ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)

@@ -8,7 +8,7 @@ from reviewbot import settings
 from reviewbot.errors import ReviewbotError
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
+FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
 
 
 def encoder_folder() -> Path:
