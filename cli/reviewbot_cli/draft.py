@@ -37,7 +37,7 @@ def draft(
             reviews = _unanswered(review for file in read for review in file.reviews)
         else:
             app = store.choose_app(app)
-            store.history(app)  # an empty store or a mistyped app is an error, not "no reviews"
+            store.require_replies(app)  # a mistyped app is an error, not "no reviews"
             reviews = store.waiting(app)
         drafted = draft_reviews(store, reviews) if reviews else []
     if not reviews:
@@ -57,7 +57,7 @@ def draft(
 
 def draft_reviews(store: Store, reviews: Sequence[Review]) -> Drafted:
     for app in {review.app for review in reviews}:
-        store.history(app)  # fails before the models load, or download
+        store.require_replies(app)  # fails before the models load, or download
 
     from reviewbot.drafting.drafters import Drafters
     from reviewbot.models.device import best_device

@@ -42,10 +42,10 @@ def learn(store: Store, app: str, base: Path | None = None) -> None:
     from reviewbot_training.finetuning import MIN_PAIRS, Finetuning
 
     finetuning = Finetuning(store, history, base)
-    if len(finetuning.usable) < MIN_PAIRS:
+    if (usable := len(finetuning.voice.usable)) < MIN_PAIRS:
         say(
             f"TRRGen needs {MIN_PAIRS} replies that are safe to reuse, and {app} has "
-            f"{len(finetuning.usable)}. Until then, drafts are recalled from those."
+            f"{usable}. Until then, drafts are recalled from those."
         )
         return
     with progress_bars() as progress:

@@ -5,6 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
+# The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
+# would weigh next to nothing.
+RECENT_PAIRS = 4000
+
 Progress = Callable[[str, int, int], None]
 """Called with a label, the work done and the work in all."""
 
@@ -87,12 +91,8 @@ class History:
     profile: Profile
     pairs: tuple[Pair, ...]
 
-    def recent(self) -> "History":
-        """The pairs that drafts draw on. The matcher's memory is quadratic in their number, and
-        older pairs would weigh next to nothing."""
-        return History(self.profile, self.pairs[-4000:])
+    def recent(self, count: int = RECENT_PAIRS) -> "History":
+        return History(self.profile, self.pairs[-count:])
 
-    def split(self, newest: int) -> tuple["History", tuple[Pair, ...]]:
-        """The history as it was before its newest pairs, and those pairs."""
-        cut = len(self.pairs) - newest
-        return History(self.profile, self.pairs[:cut]), self.pairs[cut:]
+    def before(self, place: int) -> "History":
+        return History(self.profile, self.pairs[:place])

@@ -112,11 +112,9 @@ class Store:
         row = self.db.execute("SELECT revision FROM apps WHERE app = ?", (app,)).fetchone()
         return row[0] if row else 0
 
-    def history(self, app: str) -> History:
-        pairs = tuple(
-            Pair(_review(row[:-2]), Reply(*row[-2:])) for row in self.db.execute(PAIRS, (app,))
-        )
-        if not pairs:
+    def require_replies(self, app: str) -> None:
+        query = "SELECT 1 FROM reviews r JOIN replies ON review = r.key WHERE app = ? LIMIT 1"
+        if not self.db.execute(query, (app,)).fetchone():
             others = [tally.app for tally in self.tallies() if tally.replies]
             raise ReviewbotError(
                 f"There are no replies to learn from for {app}. Run `reviewbot finetune FILE` on "
@@ -128,6 +126,12 @@ class Store:
                     else ""
                 )
             )
+
+    def history(self, app: str) -> History:
+        self.require_replies(app)
+        pairs = tuple(
+            Pair(_review(row[:-2]), Reply(*row[-2:])) for row in self.db.execute(PAIRS, (app,))
+        )
         return History(self.profile(app), pairs)
 
     def waiting(self, app: str) -> list[Review]:

@@ -40,7 +40,7 @@ def evaluate(
     """Drafts from the `earlier` part of a history for the rest of it. Names, and whatever else
     may not be offered, are left out on both sides."""
     cut = len(earlier.templates)
-    held_back = [place for place in range(cut, len(vectors)) if voice.templates[place]]
+    held_back = [place for place in voice.usable if place >= cut]
     reviews = [replace(voice.history.pairs[place].review, author="") for place in held_back]
     real = [fill(voice.templates[place], "") for place in held_back]
 
@@ -53,10 +53,8 @@ def evaluate(
     drafter.writer = None
     recalled = drafter.draft(reviews, vectors[held_back])
 
-    usable = [
-        (p.review, t) for p, t in zip(earlier.history.pairs, earlier.templates, strict=True) if t
-    ]
-    past, replies = [review for review, _ in usable], [fill(t, "") for _, t in usable]
+    past = [earlier.history.pairs[place].review for place in earlier.usable]
+    replies = [fill(earlier.templates[place], "") for place in earlier.usable]
     systems = {
         "reviewbot": _texts(drafts),
         "reviewbot without TRRGen": _texts(recalled),

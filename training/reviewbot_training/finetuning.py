@@ -25,12 +25,11 @@ class Finetuning:
         self.base = Bundle.load(base, self.device) if base else None
         self.encoder = Encoder(encoder_folder(), self.device)
         self.voice = Voice(history)
-        self.usable = [place for place, template in enumerate(self.voice.templates) if template]
 
     def run(self, progress: Progress) -> tuple[int, Report]:
         """The new version's number, and its scores before it took in the newest pairs.
         Until the last step, the previous version stays in service."""
-        vectors, earlier = self._vectors(progress), self._earlier(self.voice)
+        vectors, earlier = self._vectors(progress), self._earlier()
         apprentice = Apprentice(self.voice, vectors, self.device, self.base)
         apprentice.study(len(earlier.templates), progress)
         report = evaluate(self.voice, earlier, vectors, apprentice.bundle, progress)
@@ -42,12 +41,12 @@ class Finetuning:
 
     def rehearse(self, progress: Progress) -> Report:
         """A whole fine-tune without the newest pairs, scored on those. It saves nothing."""
-        if len(self.usable) < MIN_PAIRS:
+        if len(self.voice.usable) < MIN_PAIRS:
             raise ReviewbotError(
                 f"An evaluation needs {MIN_PAIRS} replies that are safe to reuse, and there are "
-                f"{len(self.usable)}. Import more replies."
+                f"{len(self.voice.usable)}. Import more replies."
             )
-        vectors, earlier = self._vectors(progress), self._earlier(self.voice)
+        vectors, earlier = self._vectors(progress), self._earlier()
         apprentice = Apprentice(earlier, vectors[: len(earlier.templates)], self.device, self.base)
         apprentice.study(_cut(earlier), progress)
         apprentice.catch_up(progress)
@@ -57,11 +56,10 @@ class Finetuning:
         texts = [pair.review.text for pair in self.voice.history.pairs]
         return self.encoder.encode_once(texts, self.store, progress)
 
-    def _earlier(self, voice: Voice) -> Voice:
-        return Voice(History(voice.history.profile, voice.history.pairs[: _cut(voice)]))
+    def _earlier(self) -> Voice:
+        return Voice(self.voice.history.before(_cut(self.voice)))
 
 
 def _cut(voice: Voice) -> int:
     """Where the held-back pairs begin: the newest eighth of the usable ones."""
-    usable = [place for place, template in enumerate(voice.templates) if template]
-    return usable[-min(MAX_HELD_BACK, len(usable) // 8 + 1)]
+    return voice.usable[-min(MAX_HELD_BACK, len(voice.usable) // 8 + 1)]

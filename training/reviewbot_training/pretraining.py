@@ -33,9 +33,9 @@ class Pretraining:
     def run(self, steps: int, progress: Progress) -> tuple[Bundle, Result]:
         voices = []
         for history in self.histories:
-            voices.append(Voice(History(history.profile, history.pairs[-PAIRS_PER_APP:])))
+            voices.append(Voice(history.recent(PAIRS_PER_APP)))
             progress("Masking replies", len(voices), len(self.histories))
-        if sum(bool(template) for voice in voices for template in voice.templates) < MIN_PAIRS:
+        if sum(len(voice.usable) for voice in voices) < MIN_PAIRS:
             raise ReviewbotError(f"Training needs {MIN_PAIRS} usable replies. Import more.")
         subwords = learn_subwords((text for v in voices for text in masked_texts(v)), SUBWORDS)
         categories = tuple(sorted({"", *(history.profile.category for history in self.histories)}))

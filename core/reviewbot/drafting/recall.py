@@ -41,10 +41,9 @@ class Match:
 
 class Recall:
     def __init__(self, voice: Voice, vectors: Floats) -> None:
-        usable = [place for place, template in enumerate(voice.templates) if template]
-        pairs = [voice.history.pairs[place] for place in usable]
-        self.vectors = vectors[usable]
-        self.replies = [voice.templates[place] for place in usable]
+        pairs = [voice.history.pairs[place] for place in voice.usable]
+        self.vectors = vectors[voice.usable]
+        self.replies = [voice.templates[place] for place in voice.usable]
         self.matcher = Matcher(pairs, self.vectors)
         self.overlap = Overlap(self.replies, [pair.review.rating or 3 for pair in pairs])
         self.repertoire = Repertoire([pair.review for pair in pairs], self.replies, self.vectors)

@@ -18,6 +18,7 @@ class Voice:
         self._objections: dict[str, str | None] = {}
         cleaned = {masked: self._clean(masked) for masked in set(self.names.masked.values())}
         self.templates = [cleaned[self.names.masked[pair.reply.text]] for pair in history.pairs]
+        self.usable = [place for place, template in enumerate(self.templates) if template]
 
     @cached_property
     def sentences(self) -> frozenset[str]:
