@@ -16,7 +16,7 @@ from pathlib import Path
 
 from reviewbot.drafting.editing import fill
 from reviewbot.drafting.voice import Voice
-from reviewbot.reviews import History, Pair, Profile, Reply, Review
+from reviewbot.reviews import History, Pair, Reply, Review
 from reviewbot.text.tokens import split
 
 PAIRS_PER_APP = 600
@@ -42,7 +42,7 @@ def main() -> None:
     for app, rows in apps.items():
         rows = rows[-PAIRS_PER_APP:]
         pairs = (Pair(Review(row["text"], row["rating"]), Reply(row["reply"])) for row in rows)
-        voice = Voice(History(Profile(app), tuple(pairs)))
+        voice = Voice(History(app, tuple(pairs)))
         for row, template in zip(rows, voice.templates, strict=True):
             name = words(row.get("author") or "") & words(row["reply"])
             leaked = name & words(fill(template, ""))

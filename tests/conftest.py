@@ -3,10 +3,11 @@ import shutil
 import pytest
 import torch
 
-from product import SAMPLE, Cli, Server
+from product import SAMPLE, Cli, Desk, Server
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.store import Store
+from reviewbot.triage.findings import Examiner
 
 
 @pytest.fixture
@@ -43,3 +44,23 @@ def own(trained, cli):
 def server(trained):
     with Server(trained) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def examiner(encoder):
+    return Examiner(encoder)
+
+
+@pytest.fixture
+def desk(own):
+    """The pipeline in process, on a trained home that the test may change."""
+    with Store(own.home) as store:
+        yield Desk(own, store)
+
+
+@pytest.fixture
+def fresh(cli):
+    """The same, straight after install."""
+    cli.home.mkdir()
+    with Store(cli.home) as store:
+        yield Desk(cli, store)

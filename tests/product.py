@@ -1,6 +1,7 @@
 """Drives reviewbot as a user does: through its command line."""
 
 import csv
+import io
 import json
 import os
 import socket
@@ -9,6 +10,13 @@ import sys
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from unittest.mock import patch
+
+import torch
+
+from reviewbot.drafting.drafters import Drafters
+from reviewbot.reviews import Reply, Review
+from reviewbot_cli.main import main
 
 SAMPLE = Path(str(files("reviewbot_cli") / "sample"))
 COMMAND = str(Path(sys.executable).with_name("reviewbot"))
@@ -19,11 +27,33 @@ class Cli:
     home: Path
 
     def environment(self, **more):
-        return {**os.environ, "REVIEWBOT_HOME": str(self.home), "COLUMNS": "200", **more}
+        return {**os.environ, "REVIEWBOT_HOME": str(self.home), "COLUMNS": "400", **more}
 
-    def attempt(self, *arguments, **environment):
+    def attempt(self, *arguments, typed="", **environment):
+        """In this process, which spares the import of torch, unless it needs its own variables."""
+        if environment:
+            return self._spawned(arguments, typed, environment)
+        out, err, code = io.StringIO(), io.StringIO(), 0
+        with (
+            patch.dict(os.environ, self.environment()),
+            patch.multiple(
+                sys,
+                argv=["reviewbot", *map(str, arguments)],
+                stdin=io.StringIO(typed),
+                stdout=out,
+                stderr=err,
+            ),
+        ):
+            try:
+                main()
+            except SystemExit as ending:
+                code = ending.code or 0
+        return subprocess.CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
+
+    def _spawned(self, arguments, typed, environment):
         return subprocess.run(
             [COMMAND, *map(str, arguments)],
+            input=typed,
             env=self.environment(**environment),
             capture_output=True,
             encoding="utf-8",
@@ -42,14 +72,17 @@ class Cli:
         assert "Traceback" not in result.stderr
         return result.stderr
 
-    def start(self, *arguments, until):
+    def start(self, *arguments, until, typed=""):
         """A running command, once it has printed `until`."""
         process = subprocess.Popen(
             [COMMAND, *map(str, arguments)],
             env=self.environment(),
+            stdin=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
         )
+        process.stdin.write(typed)
+        process.stdin.flush()
         printed = ""
         while until not in printed:
             line = process.stderr.readline()
@@ -66,6 +99,24 @@ class Cli:
         )
 
 
+class Desk:
+    """Stays loaded while commands change its home, as a running server does."""
+
+    def __init__(self, cli, store):
+        self.cli, self.store = cli, store
+        self.drafters = Drafters(store, torch.device("cpu"))
+
+    def drafts(self, text, rating, **more):
+        return drafted(self.drafters, Review(text, rating, self.store.choose_app(None), **more))
+
+    def texts(self, text, rating, **more):
+        return [draft.text for draft in self.drafts(text, rating, **more)]
+
+    def learn(self, rows):
+        app = self.store.choose_app(None)
+        self.store.add([Review(text, stars, app, reply=Reply(said)) for text, stars, said in rows])
+
+
 class Server:
     def __init__(self, cli, port=None):
         self.cli, self.port = cli, port or free_port()
@@ -79,6 +130,10 @@ class Server:
     def __exit__(self, *_):
         self.process.terminate()
         self.output = self.process.communicate(timeout=30)[1]
+
+
+def drafted(drafters, review):
+    return drafters.draft(drafters.assess([review]))[0]
 
 
 def free_port():

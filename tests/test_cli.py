@@ -47,10 +47,6 @@ def test_finetune_names_what_is_missing(cli, tmp_path, rows, message):
     assert message in cli.fails("finetune", write_csv(tmp_path / "a.csv", rows))
 
 
-def test_draft_before_any_history_says_what_to_run(cli):
-    assert "reviewbot finetune" in cli.fails("draft", SAMPLE / "inbox.csv")
-
-
 def test_a_busy_port_is_named(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -77,7 +73,7 @@ def test_jsonl_echoes_ids_and_skips_answered_reviews(trained, tmp_path):
         ["8", "", "Old", 5, "Thanks"],
     ]
     (line,) = trained.drafts(write_csv(tmp_path / "a.csv", rows))
-    assert list(line) == ["id", "app", "author", "rating", "text", "helpfulness", "flags", "drafts"]
+    assert {*line} >= {"id", "app", "author", "rating", "text", "helpfulness", "flags", "drafts"}
     assert (line["id"], line["app"], line["rating"]) == ("007", "example.fernly", 1)
     assert list(line["drafts"][0]) == ["text", "source", "confidence", "checks"]
     assert line["drafts"][0]["text"].startswith("Hi Ana, sorry about the crash")

@@ -5,15 +5,16 @@ import re
 import pytest
 import torch
 
-from product import SAMPLE
+from product import SAMPLE, drafted
 from reviewbot.drafting.drafters import Drafters
 from reviewbot.drafting.guards import checks
 from reviewbot.drafting.pipeline import Drafter
 from reviewbot.drafting.voice import Voice
-from reviewbot.reviews import History, Pair, Profile, Reply, Review, reply_length
+from reviewbot.reviews import History, Pair, Reply, Review, reply_length
 from reviewbot.sources.files import read_file
 from reviewbot.store import Store
 from reviewbot.text.tokens import split
+from reviewbot.triage.meanings import Meanings
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def drafters(trained):
 @pytest.fixture
 def texts(drafters):
     def texts(text, rating, author=""):
-        drafts = drafters.draft([Review(text, rating, "example.fernly", author=author)])[0]
+        drafts = drafted(drafters, Review(text, rating, "example.fernly", author=author))
         assert drafts
         return [draft.text for draft in drafts]
 
@@ -33,12 +34,13 @@ def texts(drafters):
 
 
 @pytest.fixture
-def recalled(encoder):
+def recalled(examiner):
     def recalled(history, text, rating):
         pairs = tuple(Pair(Review(asked, stars), Reply(reply)) for asked, stars, reply in history)
-        vectors = encoder.encode([pair.review.text for pair in pairs])
-        drafter = Drafter(Voice(History(Profile("a"), pairs)), vectors, None)
-        return [d.text for d in drafter.draft([Review(text, rating)], encoder.encode([text]))[0]]
+        meanings = Meanings.of(examiner.examine([pair.review for pair in pairs]))
+        drafter = Drafter(Voice(History("a", pairs)), meanings, None)
+        (drafts,) = drafter.draft(examiner.examine([Review(text, rating)]))
+        return [draft.text for draft in drafts if draft.source != "starter"]
 
     return recalled
 
@@ -64,14 +66,15 @@ def test_no_draft_names_anyone_but_its_reviewer_or_splices_sentences(drafters):
     assert len(names) > 100
     reviews = [Review(row.text, row.rating, "example.fernly", author="Nadia Roy") for row in rows]
     known = " ".join(re.sub("|".join(names), "Nadia", row.reply.text) for row in rows)
-    offered = drafters.draft(reviews)
-    assert {draft.source for drafts in offered for draft in drafts} == {"trrgen", "history"}
+    offered = drafters.draft(drafters.assess(reviews))
+    assert {draft.source for drafts in offered for draft in drafts} >= {"trrgen", "history"}
     for drafts in offered:
         assert 1 <= len({draft.text for draft in drafts}) == len(drafts) <= 3
         for draft in drafts:
             assert not names & set(re.findall(r"\w+", draft.text))
             assert reply_length(draft.text) <= 350
-            assert all(sentence.text in known for sentence in split(draft.text))
+            if draft.source != "starter":
+                assert all(sentence.text in known for sentence in split(draft.text))
 
 
 def test_a_five_star_complaint_gets_no_cheer(texts):
@@ -140,7 +143,7 @@ def test_the_three_drafts_do_different_things(recalled):
         "We are sorry about that.",
     ]
     drafts = recalled(
-        [("It does not start", 1, reply) for reply in replies * 3], "It does not start", 1
+        [("It does not start", 1, reply) for reply in replies * 10], "It does not start", 1
     )
     assert sorted(draft.split()[0] for draft in drafts) == ["Please", "We", "Which"]
 

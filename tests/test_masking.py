@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from product import SAMPLE
 from reviewbot.drafting.editing import fill, fit
 from reviewbot.drafting.voice import Voice
-from reviewbot.reviews import History, Pair, Profile, Reply, Review, reply_length
+from reviewbot.reviews import History, Pair, Reply, Review, reply_length
 from reviewbot.sources.files import read_file
 from reviewbot.text.tokens import join, split
 
-BACKGROUND = [Pair(row, row.reply) for row in read_file(SAMPLE / "history.csv").reviews[:60]]
+BACKGROUND = [Pair(row, row.reply) for row in read_file(SAMPLE / "history.csv").reviews][:60]
 
 
 def voice_with(*replies, review="It is broken"):
     pairs = [Pair(Review(review, 2), Reply(reply)) for reply in replies]
-    return Voice(History(Profile("example.fernly"), (*BACKGROUND, *pairs)))
+    return Voice(History("example.fernly", (*BACKGROUND, *pairs)))
 
 
 def reused(reply, times=1, name="Ana", **more):
@@ -177,5 +177,5 @@ def test_shortening_drops_the_name_then_pleasantries_and_never_a_contact():
 )
 def test_any_text_splits_without_loss_and_masks_without_error(text):
     assert "".join(join(split(text)).split()) == "".join(text.split())
-    voice = Voice(History(Profile("a"), (Pair(Review("Fine", 3), Reply(text)),)))
+    voice = Voice(History("a", (Pair(Review("Fine", 3), Reply(text)),)))
     assert "⟨" not in fill(voice.templates[0], "")

@@ -44,7 +44,9 @@ def test_the_socket_streams_what_the_command_line_drafts(server, tmp_path):
         assert [app["app"] for app in socket.status["apps"]] == ["example.fernly"]
         *drafts, done = ask(socket)
     assert [message["draft"] for message in drafts] == line["drafts"] != []
-    assert done == {"type": "done", "id": "1", "cancelled": False}
+    assert (done["type"], done["id"], done["cancelled"]) == ("done", "1", False)
+    assert done["triage"]["helpfulness"] == pytest.approx(line["helpfulness"], abs=1e-3)
+    assert "".join(stretch["text"] for stretch in done["triage"]["why"]) == CRASH["text"]
 
 
 def test_each_request_ends_once_with_its_own_drafts_or_as_cancelled(server):
@@ -72,7 +74,7 @@ def test_a_bad_request_gets_an_error_and_the_socket_lives_on(server):
             assert receive(socket)["type"] == "error"
         (error,) = ask(socket, CRASH | {"rating": 6})
         assert (error["id"], "rating" in error["message"]) == ("1", True)
-        assert "no replies to learn from for nope" in ask(socket, app="nope")[0]["message"]
+        assert "has no app nope" in ask(socket, app="nope")[0]["message"]
         assert ask(socket)[0]["type"] == "draft"
 
 

@@ -1,11 +1,16 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from itertools import permutations
 
 import pytest
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.merging import Outcome
-from reviewbot.reviews import Reply, Review
+from reviewbot.profile import Profile
+from reviewbot.reviews import Earlier, Reply, Review
+from reviewbot.storage.merging import Outcome
+from reviewbot.storage.migrations import MIGRATION_1
+from reviewbot.storage.queue import Decision
 from reviewbot.store import Store, Tally
 
 DAY = 86_400_000
@@ -33,7 +38,7 @@ def test_a_reply_stays_with_the_words_it_answered_in_any_order(store, months):
 def test_the_latest_update_wins(store, months):
     for month in months:
         store.add([replace(month, reply=None)])
-    assert [review.text for review in store.waiting("a")] == ["Works"]
+    assert [review.text for review in store.queue.waiting("a")] == ["Works"]
 
 
 def test_every_version_of_a_reply_is_kept_and_the_latest_is_learned(store):
@@ -76,7 +81,36 @@ def test_apps_are_kept_apart(store):
         store.choose_app(None)
 
 
-def test_a_newer_store_is_refused(store):
-    store.db.execute("PRAGMA user_version = 99")
-    with pytest.raises(ReviewbotError, match="newer"):
-        Store(store.home)
+def test_a_store_of_the_first_release_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as db:
+        db.executescript(
+            f"""{MIGRATION_1}; PRAGMA user_version = 1;
+            INSERT INTO apps VALUES ('a', 'Acme', 'FINANCE', 1);
+            INSERT INTO reviews VALUES (1, 'a', 'play', 'Ana'), (2, 'a', 'play', '');
+            INSERT INTO review_ids VALUES ('a', 'gp:1', 'gp', 1), ('a', 'gp:2', 'gp', 2);
+            INSERT INTO versions VALUES (1, 1, 5, 1, 'Crashes', 'en', '1.0', 'x'),
+                                        (2, 2, 6, 5, 'Great', 'en', '1.0', 'y');
+            INSERT INTO replies VALUES (1, 1, 7, 'Sorry', 1);"""
+        )
+    with Store(tmp_path) as store:
+        assert pairs(store) == [("Crashes", "Sorry")]
+        assert [review.id for review in store.queue.waiting("a")] == ["gp:2"]
+        assert store.profiles.get("a") == Profile(name="Acme", category="FINANCE")
+    (snapshot,) = tmp_path.glob("snapshots/*")
+    with closing(sqlite3.connect(snapshot)) as db:
+        assert db.execute("SELECT name FROM apps").fetchall() == [("Acme",)]
+
+
+def test_a_decision_lasts_until_the_review_changes_or_gets_a_reply(store):
+    store.add([replace(JUNE, reply=None)])
+    store.queue.decide(Decision(*store.queue.waiting("a"), "Sorry"))
+    assert store.queue.waiting("a") == []
+    store.add([JUNE])
+    assert store.queue.decisions("a") == store.queue.waiting("a") == []
+    store.add([AUGUST])
+    (edited,) = store.queue.waiting("a")
+    assert (edited.text, edited.earlier) == ("Works", Earlier("Sorry", 1))
+    store.queue.decide(Decision(edited, None))
+    assert store.queue.waiting("a") == []
+    store.add([replace(AUGUST, text="Broken again", at=90 * DAY)])
+    assert [review.text for review in store.queue.waiting("a")] == ["Broken again"]

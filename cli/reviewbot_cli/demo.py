@@ -25,8 +25,8 @@ def demo() -> None:
         tempfile.TemporaryDirectory() as home,
         Store(Path(home)) as store,
     ):
-        history, inbox = read_files(store, [history_path, inbox_path], APP, "utf-8")
+        history, inbox = read_files(store, [history_path, inbox_path], APP)
         store.add(history.reviews)
         learn(store, APP)
-        write(draft_reviews(store, inbox.reviews), Format.TABLE, sys.stdout)
+        write(draft_reviews(store, list(inbox.reviews)), Format.TABLE, sys.stdout)
     say("Next, with your own replies: reviewbot finetune FILE")

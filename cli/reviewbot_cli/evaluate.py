@@ -9,6 +9,7 @@ from rich.console import Console
 
 from reviewbot import settings
 from reviewbot.store import Store
+from reviewbot_cli.finetune import history_of
 from reviewbot_cli.inputs import App
 from reviewbot_cli.reports import LEGEND, examples_table, scores_table
 from reviewbot_cli.terminal import progress_bars
@@ -21,7 +22,7 @@ def evaluate(
 ) -> None:
     """Score drafts against your newest replies, with a model that has not seen them."""
     with Store(settings.home()) as store:
-        history = store.history(store.choose_app(app)).recent()
+        history = history_of(store, store.choose_app(app))
 
         from reviewbot_training.finetuning import Finetuning
 

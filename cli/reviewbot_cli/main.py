@@ -3,21 +3,33 @@
 import io
 import sqlite3
 import sys
+from collections.abc import Callable
 
 import typer
 
 from reviewbot.errors import ReviewbotError
+from reviewbot_cli.answers import answers
+from reviewbot_cli.backup import backup
 from reviewbot_cli.demo import demo
+from reviewbot_cli.doctor import doctor
 from reviewbot_cli.download import download
 from reviewbot_cli.draft import draft
+from reviewbot_cli.erase import erase
 from reviewbot_cli.evaluate import evaluate
+from reviewbot_cli.export import export
 from reviewbot_cli.extension import extension
 from reviewbot_cli.finetune import finetune
 from reviewbot_cli.importing import import_
+from reviewbot_cli.inbox.command import inbox
+from reviewbot_cli.models import models
+from reviewbot_cli.preferences import preferences
 from reviewbot_cli.pretrain import pretrain
 from reviewbot_cli.profile import profile
+from reviewbot_cli.publish import publish
 from reviewbot_cli.serve import serve
 from reviewbot_cli.status import status
+from reviewbot_cli.sync import sync
+from reviewbot_cli.tailor import tailor
 from reviewbot_cli.terminal import say
 
 cli = typer.Typer(
@@ -26,10 +38,33 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, the token among them
 )
-for command in (demo, finetune, draft, extension, serve, status, evaluate, download, pretrain):
-    cli.command()(command)
-cli.command("import")(import_)
-cli.command("app")(profile)
+Command = Callable[..., None]
+GROUPS: dict[str, dict[str, Command]] = {
+    "Start": {"demo": demo, "download": download},
+    "Answer reviews": {"draft": draft, "inbox": inbox, "tailor": tailor, "publish": publish},
+    "Teach it": {
+        "import": import_,
+        "sync": sync,
+        "finetune": finetune,
+        "app": profile,
+        "evaluate": evaluate,
+        "pretrain": pretrain,
+    },
+    "In the browser and the editor": {"extension": extension, "serve": serve},
+    "Look after it": {
+        "status": status,
+        "settings": preferences,
+        "doctor": doctor,
+        "backup": backup,
+        "export": export,
+        "erase": erase,
+    },
+}
+for panel, commands in GROUPS.items():
+    for name, command in commands.items():
+        cli.command(name, rich_help_panel=panel)(command)
+cli.add_typer(answers, name="answers", rich_help_panel="Teach it")
+cli.add_typer(models, name="models", rich_help_panel="Teach it")
 
 
 def main() -> None:
@@ -48,7 +83,7 @@ def main() -> None:
     except OSError as error:
         _fail(
             f"{error.filename or 'A file'}: {error.strerror or error}. "
-            "Check the path, and close any program that has it open."
+            "Check the path and the free disk space, and close any program that has it open."
         )
 
 

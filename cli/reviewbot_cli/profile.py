@@ -3,33 +3,77 @@
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
 from reviewbot import settings
+from reviewbot.documents import checked
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Profile
+from reviewbot.profile import Profile
 from reviewbot.store import Store
 from reviewbot_cli.inputs import App
-from reviewbot_cli.terminal import plain
+from reviewbot_cli.terminal import show_fields
 
 
 def profile(
     app: App = None,
     name: Annotated[str | None, typer.Option(help="The app's name, as replies spell it.")] = None,
     category: Annotated[str | None, typer.Option(help="Its category, such as FINANCE.")] = None,
+    description: Annotated[str | None, typer.Option(help="What the app does.")] = None,
+    contact: Annotated[
+        list[str] | None,
+        typer.Option(help="ADDRESS for support, NAME=ADDRESS, OLD=NEW, or NAME= to clear one."),
+    ] = None,
+    sign_off: Annotated[str | None, typer.Option(help="Ends every draft; '' for none.")] = None,
+    app_store_id: Annotated[str | None, typer.Option(help="Its number, for `sync`.")] = None,
+    never: Annotated[list[str] | None, typer.Option(help="A phrase never to use.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(help="Takes a phrase off that list.")] = None,
 ) -> None:
-    """Show or set what exports leave out: the app's name and category."""
+    """Show or set the app's profile. A change applies to the next draft."""
     with Store(settings.home()) as store:
-        app = store.choose_app(app)
-        if app not in store.apps():
-            raise ReviewbotError(f"The store has no app {app}. Run `reviewbot import FILE` first.")
-        old = store.profile(app)
-        new = Profile(
-            app,
-            old.name if name is None else name.strip(),
-            old.category if category is None else category.strip().upper(),
-        )
-        if new != old:
-            store.set_profile(new)
-    for field, value in vars(new).items():
-        Console().print(plain(f"{field}: {value or '(not set)'}"), soft_wrap=True)
+        app = store.known_app(app)
+        old = store.profiles.get(app)
+        if unknown := set(allow or ()) - set(old.never):
+            raise ReviewbotError(f"{min(unknown)!r} is not among the phrases never to use.")
+        given = {
+            "name": name,
+            "category": category,
+            "description": description,
+            "app_store_id": app_store_id,
+        }
+        changes: dict[str, object] = {k: v for k, v in given.items() if v is not None}
+        changes["never"] = [
+            p for p in dict.fromkeys([*old.never, *(never or ())]) if p not in (allow or ())
+        ]
+        if sign_off is not None:
+            changes["sign_off"] = sign_off.replace("\\n", "\n")
+        if contact:
+            old = old.model_copy(update={"contacts": _contacts_in_use(store, app)})
+            changes["contacts"] = _changed(old.contacts, contact)
+        new = checked(Profile, old.model_dump() | changes, "the profile")
+        if new != old or contact:
+            store.profiles.set(app, old)  # so that it knows the contacts that are replaced
+            store.profiles.set(app, new)
+        show_fields({"app": app} | new.model_dump() | {"file": store.profiles.path(app)})
+
+
+def _contacts_in_use(store: Store, app: str) -> dict[str, str]:
+    from reviewbot.drafting.habits import filled_profile
+    from reviewbot.drafting.voice import Voice
+
+    return filled_profile(Voice(store.history(app).recent())).contacts
+
+
+def _changed(contacts: dict[str, str], changes: list[str]) -> dict[str, str]:
+    from reviewbot.text.contacts import CONTACT, contact_key
+
+    contacts = dict(contacts)
+    for change in changes:
+        name, equals, value = change.strip().partition("=")
+        if not equals or (
+            "?" in name and CONTACT.fullmatch(change.strip()) and "=http" not in change
+        ):
+            name, value = "support", change
+        names = [
+            n for n, held in contacts.items() if held and contact_key(held) == contact_key(name)
+        ]
+        contacts.update(dict.fromkeys(names or [name.strip()], value))
+    return contacts

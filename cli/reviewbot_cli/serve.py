@@ -13,8 +13,8 @@ def serve(port: Port = settings.DEFAULT_PORT) -> None:
     with listen(port) as listener:
         say("Loading the models...")
         with Store(home) as store:
-            if not store.apps():
-                say("Nothing is learned yet. Run `reviewbot finetune FILE`; no restart is needed.")
+            if not any(map(store.has_replies, store.apps())):
+                say("Drafts are starters until you run `reviewbot finetune FILE`.")
 
         from reviewbot.models.encoder_files import encoder_folder
         from reviewbot_server.serving import serve

@@ -20,7 +20,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
     with Store(home) as store:
         apps = [
             asdict(tally)
-            | asdict(store.profile(tally.app))
+            | store.profiles.get(tally.app).model_dump(include={"name", "category"})
             | {"model": versions.number(home, tally.app)}
             for tally in store.tallies()
         ]

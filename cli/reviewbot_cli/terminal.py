@@ -1,7 +1,6 @@
 """Messages and progress, on standard error. Text from files is never read as markup or escapes."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from rich import progress as bars
@@ -9,10 +8,10 @@ from rich.console import Console
 from rich.text import Text
 
 from reviewbot.reviews import Progress
-
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from reviewbot.spreadsheets import CONTROLS
 
 messages = Console(stderr=True, highlight=False)
+screen = Console(highlight=False)
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -21,6 +20,15 @@ def plain(text: object, style: str = "") -> Text:
 
 def say(text: str, style: str = "") -> None:
     messages.print(plain(text, style), soft_wrap=True)
+
+
+def show_fields(fields: Mapping[str, object], console: Console = screen) -> None:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            value = tuple(f"{key} = {held or '(cleared)'}" for key, held in value.items())
+        if isinstance(value, tuple):
+            value = "".join(f"\n  {line}" for line in value)
+        console.print(plain(f"{name}: {value or '(not set)'}"), soft_wrap=True)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

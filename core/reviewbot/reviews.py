@@ -1,9 +1,13 @@
 """Reviews, replies and the pairs that reviewbot learns from."""
 
+import hashlib
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+
+from reviewbot.profile import Profile, Rules
 
 # The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
 # would weigh next to nothing.
@@ -36,10 +40,34 @@ def normalised(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def digest(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:32]
+
+
+def now() -> int:
+    return int(datetime.now(UTC).timestamp()) * 1000
+
+
+def start_of(day: date) -> int:
+    return int(datetime.combine(day, time(), UTC).timestamp()) * 1000
+
+
+def day_of(at: int) -> date:
+    return datetime.fromtimestamp(0, UTC).date() + timedelta(milliseconds=at)
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str
     at: int | None = None  # all times are milliseconds since 1970, UTC
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """How things stood before a review was edited."""
+
+    reply: str
+    rating: int | None  # None if only the edited review was ever seen
 
 
 @dataclass(frozen=True)
@@ -54,6 +82,14 @@ class Review:
     version: str = ""
     marketplace: Marketplace = Marketplace.PLAY
     reply: Reply | None = None
+    thumbs_up: int | None = None
+    earlier: Earlier | None = None  # for a review that has changed since its reply
+    key: int | None = field(default=None, compare=False)  # in the store
+
+    @property
+    def opening(self) -> str:
+        """As much as Play allows, which bounds the work on a longer text."""
+        return self.text[:4096]
 
 
 @dataclass(frozen=True)
@@ -77,22 +113,29 @@ class Pair:
         return self.reply.at + slack < self.review.at
 
 
-@dataclass(frozen=True)
-class Profile:
-    app: str
-    name: str = ""
-    category: str = ""
+def edited_since(answered: Pair, review: Review) -> Earlier | None:
+    """None if the reply still answers what the review says."""
+    then = answered.review
+    if answered.stale:
+        return Earlier(answered.reply.text, None)
+    same = (then.rating, normalised(then.text)) == (review.rating, normalised(review.text))
+    return None if same else Earlier(answered.reply.text, then.rating)
 
 
 @dataclass(frozen=True)
 class History:
     """An app's pairs, oldest first."""
 
-    profile: Profile
+    app: str
     pairs: tuple[Pair, ...]
+    rules: Rules = field(default_factory=Rules)
+
+    @property
+    def profile(self) -> Profile:
+        return self.rules.profile
 
     def recent(self, count: int = RECENT_PAIRS) -> "History":
-        return History(self.profile, self.pairs[-count:])
+        return replace(self, pairs=self.pairs[-count:])
 
     def before(self, place: int) -> "History":
-        return History(self.profile, self.pairs[:place])
+        return replace(self, pairs=self.pairs[:place])

@@ -10,12 +10,17 @@ const RETRY_MS = 2000;
 const STATUS_MS = 10000;
 
 /**
- * @typedef {{ text: string, rating: number | null, author: string }} Review
+ * @typedef {{ text: string, rating: number | null, author: string, version?: string,
+ *   language?: string }} Review
+ * @typedef {{ text: string, sentiment: number, product: number }} Stretch
+ * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Stretch[] }} Triage
+ * @typedef {{ type: "draft", app: string, review: Review }
+ *   | { type: "tailor", app: string, review: Review, text: string, change: string }} Request
  * @typedef {{ text: string, source: string, confidence: number, checks: string[] }} Draft
  * @typedef {{ app: string, name: string, replies: number, model: number | null }} App
  * @typedef {"connecting" | "ready" | "offline" | "unpaired" | "other-version"} Phase
- * @typedef {{ phase: Phase, apps: App[] }} State
- * @typedef {{ type: "draft", draft: Draft } | { type: "done" }
+ * @typedef {{ phase: Phase, apps: App[], tailoring?: boolean }} State
+ * @typedef {{ type: "draft", draft: Draft } | { type: "done", triage: Triage | null }
  *   | { type: "error", message: string }} Answer
  * @typedef {{ port: number, token: string }} Pairing
  */
@@ -56,12 +61,11 @@ export class Client {
   }
 
   /**
-   * @param {string} app
-   * @param {Review} review
+   * @param {Request} request
    * @param {(answer: Answer) => void} onAnswer gets each draft, then "done" or "error"
    * @returns {() => void} cancels the request
    */
-  draft(app, review, onAnswer) {
+  ask(request, onAnswer) {
     if (this.state.phase !== "ready") {
       onAnswer({ type: "error", message: "The server is not connected." });
       return () => {};
@@ -69,9 +73,10 @@ export class Client {
     const id = String(++this.#lastId);
     this.#open.set(id, onAnswer);
     // The server can name no request in a message that is too large, or is not valid Unicode.
+    const { review } = request;
     const text = review.text.slice(0, MAX_TEXT).toWellFormed();
     const author = review.author.slice(0, MAX_AUTHOR).toWellFormed();
-    this.#send({ type: "draft", id, app, review: { ...review, text, author } });
+    this.#send({ ...request, id, review: { ...review, text, author } });
     return () => {
       if (this.#open.delete(id)) this.#send({ type: "cancel", id });
     };
@@ -91,12 +96,12 @@ export class Client {
     };
   }
 
-  /** @param {{ type: "status", apps: App[] } | (Answer & { id: string })} message */
+  /** @param {{ type: "status", apps: App[], tailoring: boolean } | (Answer & { id: string })} message */
   #receive(message) {
     if (message.type === "status") {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#send({ type: "status" }), STATUS_MS);
-      this.#publish({ phase: "ready", apps: message.apps });
+      this.#publish({ phase: "ready", apps: message.apps, tailoring: message.tailoring });
       return;
     }
     const onAnswer = this.#open.get(message.id);

@@ -4,18 +4,14 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import torch
 from litserve import LitAPI
 
 from reviewbot.drafting.drafters import Drafters
-from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Review
 from reviewbot.store import Store
-from reviewbot_server.protocol import DraftReady, DraftRequest, Failure
+from reviewbot_server.work import Job, Result, Work
 
 
 def follow_parent() -> None:
@@ -32,28 +28,20 @@ def follow_parent() -> None:
 
 class DraftingAPI(LitAPI):  # type: ignore[misc]
     def __init__(self, home: Path) -> None:
-        super().__init__(api_path="/draft", stream=True)
+        super().__init__(api_path="/draft")
         self.home = home
 
     def setup(self, device: str) -> None:
         follow_parent()
-        self.store = Store(self.home)
-        self.drafters = Drafters(self.store, torch.device(device))
-        self.drafters.warm_up()
+        drafters = Drafters(Store(self.home), torch.device(device))
+        drafters.warm_up()
+        self.work = Work(drafters)
 
-    def decode_request(self, request: DraftRequest) -> DraftRequest:
+    def decode_request(self, request: list[Job]) -> list[Job]:
         return request
 
-    def predict(self, request: DraftRequest) -> Iterator[DraftReady | Failure]:
-        try:
-            app = self.store.choose_app(request.app)
-            review = Review(
-                request.review.text, request.review.rating, app, author=request.review.author
-            )
-            for draft in self.drafters.draft([review])[0]:
-                yield DraftReady(id=request.id, draft=draft)
-        except ReviewbotError as error:
-            yield Failure(id=request.id, message=str(error))
+    def predict(self, request: list[Job]) -> list[Result]:
+        return self.work.do(request)
 
-    def encode_response(self, output: Iterator[DraftReady | Failure]) -> Any:
-        yield from output
+    def encode_response(self, output: list[Result]) -> list[Result]:
+        return output

@@ -1,7 +1,7 @@
 """One client's WebSocket: pairing, then requests that stream and can be cancelled."""
 
 import asyncio
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,18 +9,29 @@ from pydantic_core import from_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.models import versions
-from reviewbot.store import Store
+from reviewbot.preferences import Preferences
+from reviewbot.tailoring.brief import Brief
+from reviewbot.tailoring.vetting import tailor
 from reviewbot_server import pairing, protocol
-from reviewbot_server.protocol import Cancel, Done, DraftRequest, Failure, Hello, Response, Status
-from reviewbot_server.runtime import Runtime
+from reviewbot_server.protocol import (
+    Cancel,
+    Done,
+    DraftReady,
+    Failure,
+    Hello,
+    Response,
+    StatusRequest,
+)
+from reviewbot_server.scheduler import Scheduler
+from reviewbot_server.status import status
+from reviewbot_server.work import Job
 
 MAX_UNREAD = 2000  # messages; a client that reads none is dropped
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, runtime: Runtime, home: Path, token: str) -> None:
-        self.socket, self.runtime, self.home, self.token = socket, runtime, home, token
+    def __init__(self, socket: WebSocket, scheduler: Scheduler, home: Path, token: str) -> None:
+        self.socket, self.scheduler, self.home, self.token = socket, scheduler, home, token
         self.open: dict[str, asyncio.Task[None]] = {}
         # Requests write here, never to the socket, so a slow reader cannot hold up the worker.
         self.outbox: asyncio.Queue[str] = asyncio.Queue()
@@ -32,7 +43,7 @@ class Connection:
                 return
             writer = asyncio.create_task(self._write())
             try:
-                self._send(self._status())
+                self._send(status(self.home))
                 while self.outbox.qsize() < MAX_UNREAD:
                     self._handle(await self._receive())
                     await asyncio.sleep(0)
@@ -67,20 +78,6 @@ class Connection:
             return True
         return False
 
-    def _status(self) -> Status:
-        with Store(self.home) as store:
-            return Status(
-                apps=[
-                    protocol.App(
-                        app=tally.app,
-                        name=store.profile(tally.app).name or tally.app,
-                        replies=tally.replies,
-                        model=versions.number(self.home, tally.app),
-                    )
-                    for tally in store.tallies()
-                ]
-            )
-
     def _handle(self, text: str) -> None:
         try:
             request = protocol.REQUEST.validate_json(text)
@@ -89,15 +86,15 @@ class Connection:
             where = ".".join(map(str, problem["loc"][1:])) or "message"
             self._send(Failure(id=_id_in(text), message=f"Bad {where}: {problem['msg']}."))
             return
-        if isinstance(request, DraftRequest):
-            self._start(request)
+        if isinstance(request, StatusRequest):
+            self._send(status(self.home))
         elif not isinstance(request, Cancel):
-            self._send(self._status())
+            self._start(request)
         elif task := self.open.pop(request.id, None):
             task.cancel()
             self._send(Done(id=request.id, cancelled=True))
 
-    def _start(self, request: DraftRequest) -> None:
+    def _start(self, request: Job) -> None:
         if request.id in self.open:
             self._send(Failure(id=None, message=f"Request {request.id} is still open."))
         elif len(self.open) >= protocol.MAX_OPEN_REQUESTS:
@@ -105,19 +102,17 @@ class Connection:
         else:
             self.open[request.id] = asyncio.create_task(self._answer(request))
 
-    async def _answer(self, request: DraftRequest) -> None:
-        ending: Response = Done(id=request.id)
+    async def _answer(self, request: Job) -> None:
         try:
-            async with aclosing(self.runtime.stream(request)) as messages:
-                async for message in messages:
-                    if from_json(message)["type"] == "error":
-                        ending = Failure.model_validate_json(message)
-                    else:
-                        self.outbox.put_nowait(message.strip())
+            responses = await self.scheduler.do(self, request)
+            if isinstance(responses, Brief):  # here, so that the worker never waits for it
+                draft = await tailor(Preferences.of(self.home), responses)
+                responses = [DraftReady(id=request.id, draft=draft), Done(id=request.id)]
         except ReviewbotError as error:
-            ending = Failure(id=request.id, message=str(error))
+            responses = [Failure(id=request.id, message=str(error))]
         del self.open[request.id]
-        self._send(ending)
+        for response in responses:
+            self._send(response)
 
 
 def _id_in(text: str) -> str | None:

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from reviewbot.drafting.draft import Draft
+from reviewbot.drafting.draft import Change, Draft
+from reviewbot.triage.assessment import Assessment
 
 VERSION = 1
 PATH = "/socket"
@@ -28,6 +29,8 @@ class ReviewToAnswer(BaseModel, frozen=True):
     text: str = Field(pattern=r"\S", max_length=10_000)
     rating: int | None = Field(default=None, ge=1, le=5)
     author: str = Field(default="", max_length=500)
+    version: str = Field(default="", max_length=100)
+    language: str = Field(default="", max_length=35)
 
 
 class DraftRequest(BaseModel, frozen=True):
@@ -35,6 +38,15 @@ class DraftRequest(BaseModel, frozen=True):
     id: RequestId
     app: str | None = None
     review: ReviewToAnswer
+
+
+class TailorRequest(BaseModel, frozen=True):
+    type: Literal["tailor"]
+    id: RequestId
+    app: str | None = None
+    review: ReviewToAnswer
+    text: str = Field(pattern=r"\S", max_length=10_000)
+    change: Change
 
 
 class Cancel(BaseModel, frozen=True):
@@ -46,7 +58,7 @@ class StatusRequest(BaseModel, frozen=True):
     type: Literal["status"]
 
 
-Request = DraftRequest | Cancel | StatusRequest
+Request = DraftRequest | TailorRequest | Cancel | StatusRequest
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
 
@@ -61,6 +73,7 @@ class Status(BaseModel, frozen=True):
     type: Literal["status"] = "status"
     protocol: int = VERSION
     apps: list[App]
+    tailoring: bool
 
 
 class DraftReady(BaseModel, frozen=True):
@@ -73,6 +86,7 @@ class Done(BaseModel, frozen=True):
     type: Literal["done"] = "done"
     id: str
     cancelled: bool = False
+    triage: Assessment | None = None
 
 
 class Failure(BaseModel, frozen=True):

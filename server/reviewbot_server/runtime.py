@@ -7,8 +7,7 @@ SIGTERM, and ends a busy port with a bare exit. It also has no WebSocket to offe
 import asyncio
 import time
 import uuid
-from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import Sequence
 from multiprocessing import get_context
 from multiprocessing.managers import SyncManager
 from pathlib import Path
@@ -21,7 +20,7 @@ from litserve.utils import LitAPIStatus, ResponseBufferItem, WorkerSetupStatus
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.device import best_device
 from reviewbot_server.api import DraftingAPI, follow_parent
-from reviewbot_server.protocol import DraftRequest
+from reviewbot_server.work import Job, Result
 
 WORKER_CHECK_SECONDS = 0.5
 
@@ -36,8 +35,6 @@ class Runtime:
         self.app = self.server.app
         self.app.response_queue_id = 0
         self.manager = SyncManager(ctx=get_context("spawn"))
-        # LitServe cannot take back a queued request, so they wait here, where a cancel can.
-        self.turn = asyncio.Lock()
 
     def __enter__(self) -> Self:
         server = self.server
@@ -61,28 +58,21 @@ class Runtime:
         self.worker.join()
         self.manager.shutdown()
 
-    async def stream(self, request: DraftRequest) -> AsyncGenerator[str, None]:
-        """The worker's messages for one request, as JSON."""
-        async with self.turn:
-            if not self.worker.is_alive():
-                self._replace_worker()
-            uid, arrived = uuid.uuid4().hex, asyncio.Event()
-            messages: deque[tuple[str, str]] = deque()
-            self.server.response_buffer[uid] = ResponseBufferItem(arrived, response_queue=messages)
-            try:
-                self.requests.put((0, uid, time.monotonic(), request))
-                while True:
-                    await self._wait(arrived)
-                    while messages:
-                        message, status = messages.popleft()
-                        if status == LitAPIStatus.FINISH_STREAMING:
-                            return
-                        if status == LitAPIStatus.ERROR:
-                            raise ReviewbotError("Drafting failed. The server's output says why.")
-                        yield message
-                    arrived.clear()
-            finally:
-                del self.server.response_buffer[uid]
+    async def call(self, jobs: Sequence[Job]) -> list[Result]:
+        """One batch, through the worker."""
+        if not self.worker.is_alive():
+            self._replace_worker()
+        uid, item = uuid.uuid4().hex, ResponseBufferItem(asyncio.Event())
+        self.server.response_buffer[uid] = item
+        try:
+            self.requests.put((0, uid, time.monotonic(), list(jobs)))
+            await self._wait(item.event)
+        finally:
+            del self.server.response_buffer[uid]
+        results, status = item.response
+        if status != LitAPIStatus.OK:
+            raise ReviewbotError("Drafting failed. The server's output says why.")
+        return list(results)
 
     async def _wait(self, arrived: asyncio.Event) -> None:
         while not arrived.is_set():

@@ -13,6 +13,10 @@ from reviewbot_server import pairing, protocol
 from reviewbot_server.bridge import Connection
 from reviewbot_server.gate import Gate
 from reviewbot_server.runtime import Runtime
+from reviewbot_server.scheduler import Scheduler
+
+# Reviews in a batch, on a CPU and on a GPU. More drafts a page sooner, and its first card later.
+BATCH = (8, 64)
 
 
 def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> None:
@@ -20,9 +24,10 @@ def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> 
     token, port = pairing.token(home), listener.getsockname()[1]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Runtime(home) as runtime:
+        scheduler = Scheduler(runtime.call, BATCH[runtime.device != "cpu"])
 
         async def connect(websocket: WebSocket) -> None:
-            await Connection(websocket, runtime, home, token).run()
+            await Connection(websocket, scheduler, home, token).run()
 
         runtime.app.add_api_websocket_route(protocol.PATH, connect)
         config = uvicorn.Config(

@@ -1,29 +1,15 @@
 """Turns a developer's voice into what TRRGen trains on."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from reviewbot.drafting import recency
+from reviewbot.drafting.habits import app_name
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.encoder import Floats
 from reviewbot.models.vocabulary import Slots, Vocabulary, as_prompt
-from reviewbot.text.phrases import fold
-from reviewbot.text.tokens import tokenize
 from reviewbot_training.examples import Example
 
 STALE_WEIGHT = 0.3
-
-
-def app_name(voice: Voice) -> str:
-    """The name that was set, else the commonest capitalised word that the package spells."""
-    profile = voice.history.profile
-    found = Counter(
-        token.text
-        for sentence in voice.sentences
-        for token in tokenize(sentence)[1:]
-        if token.capitalised and len(token.text) > 3 and token.key in fold(profile.app)
-    )
-    return profile.name or min(found, key=lambda word: (-found[word], word), default="")
 
 
 def slots_for(voice: Voice) -> Slots:

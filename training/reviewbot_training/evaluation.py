@@ -10,9 +10,9 @@ from reviewbot.drafting.draft import Draft
 from reviewbot.drafting.editing import fill
 from reviewbot.drafting.pipeline import Drafter
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.bundle import Bundle, Calibration
-from reviewbot.models.encoder import Floats
+from reviewbot.models.bundle import Calibration
 from reviewbot.reviews import Progress, Review
+from reviewbot.triage.findings import Examiner
 from reviewbot_training import baselines
 from reviewbot_training.metrics import Scores, saved, score
 
@@ -34,24 +34,23 @@ class Report:
     calibration: Calibration
 
 
-def evaluate(
-    voice: Voice, earlier: Voice, vectors: Floats, bundle: Bundle, progress: Progress
-) -> Report:
-    """Drafts from the `earlier` part of a history for the rest of it. Names, and whatever else
-    may not be offered, are left out on both sides."""
+def evaluate(voice: Voice, drafter: Drafter, examiner: Examiner, progress: Progress) -> Report:
+    """`drafter` knows the earlier part of a history, and drafts for the rest of it. Names, and
+    whatever else may not be offered, are left out on both sides."""
+    earlier = drafter.voice
     cut = len(earlier.templates)
     held_back = [place for place in voice.usable if place >= cut]
     reviews = [replace(voice.history.pairs[place].review, author="") for place in held_back]
     real = [fill(voice.templates[place], "") for place in held_back]
 
-    drafter = Drafter(earlier, vectors[:cut], bundle)
+    findings = examiner.examine(reviews)
     drafts: list[list[Draft]] = []
     for start in range(0, len(reviews), BATCH):
-        batch = slice(start, start + BATCH)
-        drafts += drafter.draft(reviews[batch], vectors[held_back[batch]])
+        drafts += drafter.draft(findings[start : start + BATCH])
         progress("Scoring held-back replies", len(drafts), len(reviews))
-    drafter.writer = None
-    recalled = drafter.draft(reviews, vectors[held_back])
+    if drafter.own:
+        drafter.own.writer = None
+    recalled = drafter.draft(findings)
 
     past = [earlier.history.pairs[place].review for place in earlier.usable]
     replies = [fill(earlier.templates[place], "") for place in earlier.usable]
@@ -76,6 +75,7 @@ def _texts(drafts: Sequence[Sequence[Draft]]) -> list[list[str]]:
 
 def calibrate(drafts: Sequence[Sequence[Draft]], real: Sequence[str]) -> Calibration:
     """Ridge regression of the errors of uncalibrated drafts, so that a few cases move it little."""
+    drafts = [[draft for draft in offered if draft.source != "starter"] for offered in drafts]
     predicted = np.array([draft.confidence for offered in drafts for draft in offered])
     actual = [s for texts, r in zip(_texts(drafts), real, strict=True) for s in saved(texts, r)]
     if not actual:

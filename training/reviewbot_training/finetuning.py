@@ -3,15 +3,19 @@
 from dataclasses import replace
 from pathlib import Path
 
+from reviewbot.drafting.pipeline import Drafter
 from reviewbot.drafting.voice import Voice
 from reviewbot.errors import ReviewbotError
 from reviewbot.models import versions
 from reviewbot.models.bundle import Bundle
 from reviewbot.models.device import best_device
-from reviewbot.models.encoder import Encoder, Floats
+from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
-from reviewbot.reviews import History, Progress
+from reviewbot.models.records import Record
+from reviewbot.reviews import History, Progress, now
 from reviewbot.store import Store
+from reviewbot.triage.findings import Examiner
+from reviewbot.triage.meanings import Meanings, remembered
 from reviewbot_training.apprentice import Apprentice
 from reviewbot_training.evaluation import Report, evaluate
 
@@ -24,19 +28,23 @@ class Finetuning:
         self.store, self.device = store, best_device()
         self.base = Bundle.load(base, self.device) if base else None
         self.encoder = Encoder(encoder_folder(), self.device)
+        self.examiner = Examiner(self.encoder)
         self.voice = Voice(history)
 
     def run(self, progress: Progress) -> tuple[int, Report]:
         """The new version's number, and its scores before it took in the newest pairs.
         Until the last step, the previous version stays in service."""
-        vectors, earlier = self._vectors(progress), self._earlier()
-        apprentice = Apprentice(self.voice, vectors, self.device, self.base)
+        meanings, earlier = self._meanings(progress), self._earlier()
+        apprentice = Apprentice(self.voice, meanings.vectors, self.device, self.base)
         apprentice.study(len(earlier.templates), progress)
-        report = evaluate(self.voice, earlier, vectors, apprentice.bundle, progress)
+        report = self._evaluate(earlier, meanings, apprentice.bundle, progress)
         apprentice.catch_up(progress)
-        home, app = self.store.home, self.voice.history.profile.app
+        home, app = self.store.home, self.voice.history.app
         with versions.new_version(home, app) as folder:
             replace(apprentice.bundle, calibration=report.calibration).save(folder)
+            scores = vars(report.scores["reviewbot"])
+            replies = next(tally.replies for tally in self.store.tallies() if tally.app == app)
+            Record(at=now(), replies=replies, scores=scores).save(folder)
         return versions.number(home, app) or 0, report
 
     def rehearse(self, progress: Progress) -> Report:
@@ -46,15 +54,22 @@ class Finetuning:
                 f"An evaluation needs {MIN_PAIRS} replies that are safe to reuse, and there are "
                 f"{len(self.voice.usable)}. Import more replies."
             )
-        vectors, earlier = self._vectors(progress), self._earlier()
-        apprentice = Apprentice(earlier, vectors[: len(earlier.templates)], self.device, self.base)
+        meanings, earlier = self._meanings(progress), self._earlier()
+        apprentice = Apprentice(
+            earlier, meanings.vectors[: len(earlier.templates)], self.device, self.base
+        )
         apprentice.study(_cut(earlier), progress)
         apprentice.catch_up(progress)
-        return evaluate(self.voice, earlier, vectors, apprentice.bundle, progress)
+        return self._evaluate(earlier, meanings, apprentice.bundle, progress)
 
-    def _vectors(self, progress: Progress) -> Floats:
-        texts = [pair.review.text for pair in self.voice.history.pairs]
-        return self.encoder.encode_once(texts, self.store, progress)
+    def _evaluate(
+        self, earlier: Voice, meanings: Meanings, bundle: Bundle, progress: Progress
+    ) -> Report:
+        drafter = Drafter(earlier, meanings[: len(earlier.templates)], bundle)
+        return evaluate(self.voice, drafter, self.examiner, progress)
+
+    def _meanings(self, progress: Progress) -> Meanings:
+        return remembered(self.examiner, self.voice.history.pairs, self.store, progress)
 
     def _earlier(self) -> Voice:
         return Voice(self.voice.history.before(_cut(self.voice)))

@@ -7,8 +7,6 @@ are split at random, so the test apps are also training apps. Nothing is saved.
 """
 
 import argparse
-import gzip
-import json
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,18 +18,19 @@ import sacrebleu
 import torch
 
 from reviewbot.drafting.editing import Template
+from reviewbot.drafting.habits import app_name
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.decoding import generate
 from reviewbot.models.device import best_device
 from reviewbot.models.trrgen import Config, Fusion, TRRGen
 from reviewbot.models.vocabulary import END, Slots, Vocabulary, as_prompt
-from reviewbot.reviews import History, Pair, Profile, Reply, Review
+from reviewbot.reviews import History, Pair, Reply, Review
 from reviewbot.text.contacts import CONTACT
 from reviewbot.text.tokens import join
 from reviewbot_training import baselines
-from reviewbot_training.corpus import app_name
 from reviewbot_training.examples import Example, collate, in_order
 from reviewbot_training.loop import Schedule, train
+from reviewbot_training.records import records
 from reviewbot_training.subwords import learn_subwords
 
 PER_APP = 400
@@ -61,13 +60,12 @@ class Case:
 def sample(path: Path, draw: random.Random) -> Iterator[Case]:
     """Masked as in section 4.2, where all links share one slot."""
     apps = defaultdict(list)
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        for row in map(json.loads, file):
-            apps[row["app"]].append(row)
+    for row in records(path):
+        apps[row["app"]].append(row)
     for app, rows in apps.items():
         rows = draw.sample(rows, min(len(rows), PER_APP))
         pairs = [Pair(Review(r["text"], r["rating"], app), Reply(r["reply"])) for r in rows]
-        voice = Voice(History(Profile(app), tuple(pairs)))
+        voice = Voice(History(app, tuple(pairs)))
         slots, seen = Slots(app_name=app_name(voice)), Counter[Template]()
         for pair, template in zip(pairs, voice.templates, strict=True):
             masked = tuple(

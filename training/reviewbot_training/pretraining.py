@@ -14,6 +14,8 @@ from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Slots, Vocabulary
 from reviewbot.reviews import History, Progress
 from reviewbot.store import Store
+from reviewbot.triage.findings import Examiner
+from reviewbot.triage.meanings import remembered
 from reviewbot_training.corpus import examples_of, masked_texts, slots_for
 from reviewbot_training.examples import Example
 from reviewbot_training.finetuning import MIN_PAIRS
@@ -28,7 +30,7 @@ VALIDATE_EVERY = 20
 class Pretraining:
     def __init__(self, store: Store, histories: Sequence[History]) -> None:
         self.store, self.histories, self.device = store, histories, best_device()
-        self.encoder = Encoder(encoder_folder(), self.device)
+        self.examiner = Examiner(Encoder(encoder_folder(), self.device))
 
     def run(self, steps: int, progress: Progress) -> tuple[Bundle, Result]:
         voices = []
@@ -41,11 +43,10 @@ class Pretraining:
         categories = tuple(sorted({"", *(history.profile.category for history in self.histories)}))
         examples: list[Example] = []
         for voice in voices:
-            texts = [pair.review.text for pair in voice.history.pairs]
-            vectors = self.encoder.encode_once(texts, self.store, progress)
+            vectors = remembered(self.examiner, voice.history.pairs, self.store, progress).vectors
             category = categories.index(voice.history.profile.category)
             vocabulary = Vocabulary(subwords, slots_for(voice))
-            examples += examples_of(voice, vectors, vocabulary, category, len(texts)).values()
+            examples += examples_of(voice, vectors, vocabulary, category, len(vectors)).values()
 
         vocabulary = Vocabulary(subwords, Slots())
         torch.manual_seed(0)

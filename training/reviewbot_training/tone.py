@@ -3,7 +3,6 @@
 python -m reviewbot_training.tone REVIEWS.jsonl.gz core/reviewbot/models/tone.json
 """
 
-import gzip
 import json
 import random
 import sys
@@ -18,16 +17,16 @@ from sklearn.metrics import roc_auc_score
 from reviewbot.models.device import best_device
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
+from reviewbot_training.records import records
 
 PER_APP_AND_SIDE = 25
 
 
 def main(reviews: Path, output: Path) -> None:
     groups = defaultdict(list)
-    with gzip.open(reviews, "rt", encoding="utf-8") as file:
-        for row in map(json.loads, file):
-            if row["rating"] != 4:  # four stars are as often a complaint as praise
-                groups[row["app"], row["rating"] < 4].append(row["text"])
+    for row in records(reviews):
+        if row["rating"] != 4:  # four stars are as often a complaint as praise
+            groups[row["app"], row["rating"] < 4].append(row["text"])
     draw = random.Random(0)
     rows = [
         (text, unhappy, zlib.crc32(app.encode()) % 5 == 0)

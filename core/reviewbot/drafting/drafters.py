@@ -1,13 +1,15 @@
-"""Keeps a Drafter for each app, and renews it when the app's history or model changes."""
+"""Keeps each app's models in service, and renews them when its history or profile changes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import torch
 
 from reviewbot.drafting.draft import Draft
 from reviewbot.drafting.pipeline import Drafter
+from reviewbot.drafting.saved import SavedAnswers
 from reviewbot.drafting.voice import Voice
 from reviewbot.errors import ReviewbotError
 from reviewbot.models import versions
@@ -16,48 +18,103 @@ from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.reviews import Progress, Review, quietly
 from reviewbot.store import Store
+from reviewbot.triage.assessment import Assessment
+from reviewbot.triage.findings import Examiner, Finding
+from reviewbot.triage.meanings import remembered
+from reviewbot.triage.ranking import Ranker
 
 APPS_IN_MEMORY = 4
 BATCH = 64
+
+Kept = TypeVar("Kept")
+
+
+@dataclass(frozen=True)
+class Case:
+    finding: Finding
+    assessment: Assessment
+
+    @property
+    def review(self) -> Review:
+        return self.finding.review
+
+
+class Shelf(Generic[Kept]):
+    """One thing for each of the latest apps, made anew when what it depends on has changed."""
+
+    def __init__(self) -> None:
+        self.kept: dict[str, tuple[object, Kept]] = {}  # the least recent first
+
+    def get(self, app: str, state: object, make: Callable[[], Kept]) -> Kept:
+        kept = self.kept.pop(app, None)
+        if kept is None or kept[0] != state:
+            kept = state, make()
+        self.kept = dict([*self.kept.items(), (app, kept)][-APPS_IN_MEMORY:])
+        return kept[1]
 
 
 class Drafters:
     def __init__(self, store: Store, device: torch.device) -> None:
         self.store, self.device = store, device
         self.encoder = Encoder(encoder_folder(), device)
-        self.loaded: dict[str, tuple[tuple[int, Path | None], Drafter]] = {}  # least recent first
+        self.examiner = Examiner(self.encoder)
+        self.drafters = Shelf[Drafter]()
+        self.rankers = Shelf[Ranker]()
+        self.answers = Shelf[SavedAnswers]()
 
     def drafter(self, app: str, progress: Progress = quietly) -> Drafter:
-        state = self.store.revision(app), versions.latest(self.store.home, app)
-        kept = self.loaded.pop(app, None)
-        if kept is None or kept[0] != state:
-            kept = state, self._load(app, state[1], progress)
-        self.loaded = dict([*self.loaded.items(), (app, kept)][-APPS_IN_MEMORY:])
-        return kept[1]
+        store, app = self.store, self.store.stand_in(app)
+        version = versions.latest(store.home, app)
 
-    def _load(self, app: str, version: Path | None, progress: Progress) -> Drafter:
-        history = self.store.history(app).recent()
-        texts = [pair.review.text for pair in history.pairs]
-        vectors = self.encoder.encode_once(texts, self.store, progress)
-        bundle = Bundle.load(version, self.device) if version else None
-        return Drafter(Voice(history), vectors, bundle)
+        def load() -> Drafter:
+            history = store.history(app).recent()
+            meanings = remembered(self.examiner, history.pairs, store, progress)
+            bundle = Bundle.load(version, self.device) if version else None
+            return Drafter(Voice(history), meanings, bundle)
+
+        state = store.revision(app), version, store.profiles.rules(app)
+        drafter, answers = self.drafters.get(app, state, load), store.answers.of(app)
+        drafter.saved = self.answers.get(app, answers, lambda: SavedAnswers(answers, self.examiner))
+        return drafter
+
+    def ranker(self, app: str) -> Ranker:
+        app = self.store.stand_in(app)
+        profile, path = self.store.profiles.get(app), versions.ranker_path(self.store.home, app)
+        adapted = path if path.exists() else None
+        state = profile, adapted and adapted.stat().st_mtime_ns
+        return self.rankers.get(app, state, lambda: Ranker(self.encoder, profile, adapted))
 
     def warm_up(self) -> None:
         """Loads the first apps ahead of time. Their errors wait for a request to report them."""
-        for app in self.store.apps()[:APPS_IN_MEMORY]:
+        for app in self.store.apps()[:APPS_IN_MEMORY] or [self.store.choose_app(None)]:
             with suppress(ReviewbotError):
-                self.draft([Review("Thanks", 5, app)])
+                self.draft(self.assess([Review("Thanks", 5, app)]))
 
-    def draft(self, reviews: Sequence[Review], progress: Progress = quietly) -> list[list[Draft]]:
-        """Each review's drafts, best first. Every review must name its app."""
+    def assess(self, reviews: Sequence[Review], progress: Progress = quietly) -> list[Case]:
+        """In the order given. Every review must name its app."""
+        findings = self.examiner.examine(reviews, progress)
+        found: dict[int, Assessment] = {}
+        for app, places in _by_app(reviews):
+            assessments = self.ranker(app).assess([findings[place] for place in places])
+            found.update(zip(places, assessments, strict=True))
+        return [Case(finding, found[place]) for place, finding in enumerate(findings)]
+
+    def draft(self, cases: Sequence[Case], progress: Progress = quietly) -> list[list[Draft]]:
+        """Each review's drafts, best first."""
         drafts: dict[int, list[Draft]] = {}
-        for app in dict.fromkeys(review.app for review in reviews):
+        for app, places in _by_app([case.review for case in cases]):
             drafter = self.drafter(app, progress)
-            places = [place for place, review in enumerate(reviews) if review.app == app]
-            places.sort(key=lambda place: len(reviews[place].text))  # like lengths pad least
             for start in range(0, len(places), BATCH):
-                batch = {place: reviews[place] for place in places[start : start + BATCH]}
-                vectors = self.encoder.encode([review.text for review in batch.values()])
-                drafts.update(zip(batch, drafter.draft(list(batch.values()), vectors), strict=True))
-                progress("Drafting", len(drafts), len(reviews))
-        return [drafts[place] for place in range(len(reviews))]
+                batch = places[start : start + BATCH]
+                offered = drafter.draft([cases[place].finding for place in batch])
+                drafts.update(zip(batch, offered, strict=True))
+                progress("Drafting", len(drafts), len(cases))
+        return [drafts[place] for place in range(len(cases))]
+
+
+def _by_app(reviews: Sequence[Review]) -> Iterator[tuple[str, list[int]]]:
+    order = sorted(
+        range(len(reviews)), key=lambda p: len(reviews[p].text)
+    )  # like lengths pad least
+    for app in dict.fromkeys(review.app for review in reviews):
+        yield app, [place for place in order if reviews[place].app == app]

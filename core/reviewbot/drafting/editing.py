@@ -95,15 +95,15 @@ def fit(template: Template, name: str, limit: int) -> str:
     if reply_length(text := fill(template, name)) <= limit:
         return text
     for sentence in (None, *reversed(template)):
-        if sentence and _is_pleasantry(sentence.text):
+        if sentence and is_pleasantry(sentence.text):
             template = without(template, sentence.text.__eq__)
         if reply_length(text := fill(template, "")) <= limit:
             return text
     return ""
 
 
-def _is_pleasantry(sentence: str) -> bool:
-    courtesy = Trait.PLEASANTRY | Trait.DELIGHT
+def is_pleasantry(sentence: str) -> bool:
+    courtesy = Trait.PLEASANTRY | Trait.DELIGHT | Trait.CHEER
     return is_formula(sentence) or (
         Trait.PLEASANTRY in traits(sentence) and traits(sentence) in courtesy
     )

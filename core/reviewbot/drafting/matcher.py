@@ -11,9 +11,11 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from reviewbot.drafting import recency
 from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Pair
+from reviewbot.triage.meanings import Meanings
 
 # Tuned on the newest replies of eight apps' histories.
 SHARPNESS = 3.0  # higher trusts only reviews of very like meaning
+SUBJECT = 0.25  # higher saves more words, and blurs problems that share a subject
 SPELLING = 0.5  # for what the encoder blurs, such as error codes and feature names
 LENGTH = 0.3
 STAR_REACH = 3.3
@@ -36,6 +38,7 @@ _letters = HashingVectorizer(
 @dataclass(frozen=True)
 class Points:
     vectors: Floats
+    subjects: Floats
     spellings: csr_array
     stars: Floats
     lengths: Floats
@@ -47,6 +50,7 @@ def kernel(a: Points, b: Points) -> Floats:
         return np.asarray(np.abs(x[:, None] - y))
 
     alike = np.exp(SHARPNESS * (a.vectors @ b.vectors.T - 1))
+    alike += SUBJECT * (a.subjects @ b.subjects.T) ** 2
     alike += SPELLING * (a.spellings @ b.spellings.T).toarray()
     alike += LENGTH * np.exp(-(gap(a.lengths, b.lengths) ** 2) / 4) + 0.1
     alike *= 0.5 + np.exp(-gap(a.ages, b.ages) / AGE_REACH)
@@ -55,11 +59,11 @@ def kernel(a: Points, b: Points) -> Floats:
 
 
 class Matcher:
-    def __init__(self, pairs: Sequence[Pair], vectors: Floats) -> None:
+    def __init__(self, pairs: Sequence[Pair], meanings: Meanings) -> None:
         texts = [pair.review.text for pair in pairs]
         stars = [pair.review.rating or 3 for pair in pairs]
         self.rarity = TfidfTransformer(sublinear_tf=True).fit(_letters.transform(texts))
-        self.past = self._points(vectors, stars, texts, recency.ages(len(pairs), AGE_UNIT))
+        self.past = self._points(meanings, stars, texts, recency.ages(len(pairs), AGE_UNIT))
         noise = NOISE * (1 + OLD_NOISE * self.past.ages)
         noise *= [STALE_NOISE if pair.stale else 1 for pair in pairs]
         gram = kernel(self.past, self.past)
@@ -67,15 +71,22 @@ class Matcher:
         self.factor = cho_factor(gram, overwrite_a=True, check_finite=False)
 
     def _points(
-        self, vectors: Floats, stars: Sequence[int], texts: Sequence[str], ages: Floats
+        self, meanings: Meanings, stars: Sequence[int], texts: Sequence[str], ages: Floats
     ) -> Points:
         spellings = csr_array(self.rarity.transform(_letters.transform(texts)))
         lengths = np.log(np.array([8 + len(text) for text in texts], np.float32))
-        return Points(vectors, spellings, np.array(stars, np.float32), lengths, ages)
+        return Points(
+            meanings.vectors,
+            np.sqrt(meanings.subjects),
+            spellings,
+            np.array(stars, np.float32),
+            lengths,
+            ages,
+        )
 
-    def weights(self, vectors: Floats, stars: Sequence[int], texts: Sequence[str]) -> Floats:
+    def weights(self, meanings: Meanings, stars: Sequence[int], texts: Sequence[str]) -> Floats:
         """(reviews, pairs): each expected reply as a mix of past ones. Weights may be negative."""
-        new = self._points(vectors, stars, texts, np.zeros(len(texts), np.float32))
+        new = self._points(meanings, stars, texts, np.zeros(len(texts), np.float32))
         weights: Floats = cho_solve(self.factor, kernel(new, self.past).T, check_finite=False).T
         # A short history leaves weight unspent, which would predict too short a reply.
         return np.asarray(weights / np.maximum(weights.sum(1, keepdims=True), 0.05), np.float32)

@@ -1,72 +1,58 @@
-"""The one drafting pipeline: recall and TRRGen propose, the guards filter, and three are chosen."""
+"""The one drafting pipeline: saved answers, the developer's voice and starters, all guarded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
-from reviewbot.drafting.choice import Option, choose
-from reviewbot.drafting.draft import Draft
+from reviewbot.drafting.answer_text import template_of
+from reviewbot.drafting.draft import Draft, Worded
+from reviewbot.drafting.editing import fill
 from reviewbot.drafting.guards import Guards, checks
-from reviewbot.drafting.recall import Match, Recall
+from reviewbot.drafting.lineup import Lineup
+from reviewbot.drafting.own import OwnVoice
+from reviewbot.drafting.saved import SavedAnswers
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
-from reviewbot.drafting.writer import Reading, Writer
-from reviewbot.errors import ReviewbotError
-from reviewbot.models.bundle import Bundle, Calibration
-from reviewbot.models.encoder import Floats
-from reviewbot.reviews import Review
+from reviewbot.models.bundle import Bundle
+from reviewbot.text.contacts import particulars
+from reviewbot.text.language import language_of
+from reviewbot.text.traits import Trait
+from reviewbot.triage.findings import Finding
+from reviewbot.triage.meanings import Meanings
 
-JUDGED = 8  # the leading candidates that TRRGen scores
-JUDGE = 0.025  # its say: more favours the developer's most typical wording over relevance
+MOST_SAVED = 2  # a review may raise two problems
 
 
 class Drafter:
-    """`vectors` has a row for each of the voice's pairs. With no bundle, recall works alone."""
+    """`meanings` has a row for each of the voice's pairs."""
 
-    def __init__(self, voice: Voice, vectors: Floats, bundle: Bundle | None) -> None:
-        if not voice.sentences:
-            raise ReviewbotError(
-                f"No past reply of {voice.history.profile.app} is safe to reuse: each is about one "
-                "customer, may hold a name, follows up, or asks for stars. Import more replies."
-            )
+    def __init__(self, voice: Voice, meanings: Meanings, bundle: Bundle | None) -> None:
         self.voice = voice
-        self.recall = Recall(voice, vectors)
-        self.writer = Writer(bundle, voice) if bundle else None
-        self.calibration = bundle.calibration if bundle else Calibration()
+        self.own = OwnVoice(voice, meanings, bundle) if voice.usable else None
+        self.saved: SavedAnswers | None = None
 
-    def draft(self, reviews: Sequence[Review], vectors: Floats) -> list[list[Draft]]:
-        situations = [Situation.of(*both) for both in zip(reviews, vectors, strict=True)]
-        matches = self.recall.match(situations, vectors)
-        readings = self.writer.read(situations, vectors) if self.writer else [None] * len(reviews)
-        return [self._answer(*parts) for parts in zip(situations, matches, readings, strict=True)]
+    def draft(self, findings: Sequence[Finding]) -> list[list[Draft]]:
+        guards = [Guards(self.voice, Situation.of(finding)) for finding in findings]
+        offers = (
+            self.own.offers(guards, Meanings.of(findings)) if self.own else [None] * len(findings)
+        )
+        return [
+            Lineup(each, offer).drafts(list(islice(self._saved(finding, each), MOST_SAVED)))
+            for finding, each, offer in zip(findings, guards, offers, strict=True)
+        ]
 
-    def _answer(self, situation: Situation, match: Match, reading: Reading | None) -> list[Draft]:
-        guards = Guards(self.voice, situation)
-        composed = reading.composed if reading else ()
-        proposed = self.recall.propose(match, guards) or self.recall.last_resort(match, guards)
-        if composed and self.recall.fits(composed, match):
-            proposed.append(composed)
-        texts = {template: text for template in proposed if (text := guards.finish(template))}
-        if not texts:
-            return []
-        options = self.recall.options(list(texts), match)
-        likely = self.recall.likely(match)
-        drafts: dict[str, Draft] = {}  # by text, since shortening can make two the same
-        for option in choose(_judged(options, reading) if reading else options, likely):
-            draft = Draft(
-                text=texts[option.template],
-                source="trrgen" if option.template == composed else "history",
-                confidence=self.calibration.confidence(likely.saving(option.words)),
-                checks=checks(option.template),
-            )
-            drafts.setdefault(draft.text, draft)
-        return list(drafts.values())
-
-
-def _judged(options: Sequence[Option], reading: Reading) -> list[Option]:
-    """Raises the score of each leading option by how much likelier TRRGen finds it."""
-    ranked = sorted(options, key=lambda option: -option.score)
-    surprises = reading.surprise([option.template for option in ranked[:JUDGED]])
-    for place, surprise in enumerate(surprises):
-        bonus = JUDGE * (surprises.max() - surprise)
-        ranked[place] = replace(ranked[place], score=ranked[place].score + bonus)
-    return ranked
+    def _saved(self, finding: Finding, usual: Guards) -> Iterator[Worded]:
+        if not self.saved:
+            return
+        # The developer chose these words for such reviews, apology and referral included.
+        barred = usual.situation.barred & ~(Trait.CONTACT_US | Trait.REGRET)
+        guards = Guards(self.voice, replace(usual.situation, barred=barred))
+        for answer, likeness in self.saved.matching(finding, usual.situation.tone):
+            template = guards.trim(template_of(answer.text, self.voice.contacts))
+            language = language_of(fill(template, ""))
+            if text := guards.finish(template, language, particulars(answer.text)):
+                confidence = round(min(1, likeness), 3)
+                draft = Draft(
+                    text=text, source="saved", confidence=confidence, checks=checks(template)
+                )
+                yield Worded(draft, language)

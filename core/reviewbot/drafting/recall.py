@@ -16,7 +16,7 @@ from reviewbot.drafting.repertoire import Repertoire
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.encoder import Floats
-from reviewbot.text.lexicon import language_of
+from reviewbot.triage.meanings import Meanings
 
 SHORTLIST = 30
 # Beyond the shortlist, it looks this far for general replies and for ones that do something else.
@@ -27,6 +27,8 @@ LIKELY_REPLIES = 60
 FAR = 0.45
 CLOSE = 0.6
 FAR_PENALTY = 0.5
+THIN = 50  # replies; with fewer, starters keep a place
+ENOUGH = 5  # replies to reviews of one mood, from which they lead the starters
 
 
 @dataclass(frozen=True)
@@ -36,29 +38,32 @@ class Match:
     weights: Floats
     expected: Expectation
     language: str
+    familiar: bool
     closeness: Callable[[str], float]  # of a sentence
 
 
 class Recall:
-    def __init__(self, voice: Voice, vectors: Floats) -> None:
+    def __init__(self, voice: Voice, meanings: Meanings) -> None:
         pairs = [voice.history.pairs[place] for place in voice.usable]
-        self.vectors = vectors[voice.usable]
+        self.vectors = meanings.vectors[voice.usable]
         self.replies = [voice.templates[place] for place in voice.usable]
-        self.matcher = Matcher(pairs, self.vectors)
+        self.matcher = Matcher(pairs, meanings[voice.usable])
         self.overlap = Overlap(self.replies, [pair.review.rating or 3 for pair in pairs])
         self.repertoire = Repertoire([pair.review for pair in pairs], self.replies, self.vectors)
+        self.moods = Counter((pair.review.rating or 3) > 3 for pair in pairs)
         self.distinct = list(dict.fromkeys(reversed(self.replies)))  # the newest wins a tie
         self.candidates = self.overlap.candidates(self.distinct)
         self.words = cache(lambda template: fill(template, "").split())
 
-    def match(self, situations: Sequence[Situation], vectors: Floats) -> list[Match]:
+    def match(self, situations: Sequence[Situation], meanings: Meanings) -> list[Match]:
         stars, texts = [s.stars for s in situations], [s.text for s in situations]
-        weights = self.matcher.weights(vectors, stars, texts)
+        weights = self.matcher.weights(meanings, stars, texts)
         return [
             Match(
                 row,
                 self.overlap.expect(row, situation.stars),
-                language_of(situation.text),
+                situation.language,
+                self._familiar(situation) or bool(alike.max() >= CLOSE),
                 cache(
                     partial(
                         self.repertoire.closeness,
@@ -69,9 +74,14 @@ class Recall:
                 ),
             )
             for situation, row, alike in zip(
-                situations, weights, vectors @ self.vectors.T, strict=True
+                situations, weights, meanings.vectors @ self.vectors.T, strict=True
             )
         ]
+
+    def _familiar(self, situation: Situation) -> bool:
+        """Thanks for one compliment do for the next, and a long history has general replies."""
+        any_will_do = situation.subject == "praise" or len(self.replies) >= THIN
+        return self.moods[situation.stars > 3] >= (1 if any_will_do else ENOUGH)
 
     def propose(self, match: Match, guards: Guards) -> list[Template]:
         scores = self.overlap.score(self.candidates, match.expected)
@@ -112,6 +122,11 @@ class Recall:
             act = self.repertoire.act(template)
             options.append(Option(template, self.words(template), score - miss, act, miss))
         return options
+
+    def nearest(self, vector: Floats, count: int) -> list[Template]:
+        """The replies to the reviews that are most alike."""
+        places = np.argsort(-(self.vectors @ vector))[: 10 * count]
+        return list(dict.fromkeys(self.replies[place] for place in places))[:count]
 
     def likely(self, match: Match) -> Likely:
         places = np.argsort(-match.weights)[:LIKELY_REPLIES]

@@ -12,7 +12,7 @@ from reviewbot.drafting.situation import Situation, Tone, complaint_chance
 from reviewbot.drafting.topics import Topics, spoken, stems
 from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Review
-from reviewbot.text.lexicon import language_of
+from reviewbot.text.language import language_of
 from reviewbot.text.traits import Trait, traits
 
 FIXES = Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED

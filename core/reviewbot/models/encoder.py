@@ -5,21 +5,21 @@ seconds to every command.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from sentencepiece import SentencePieceProcessor
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from reviewbot.merging import digest
-from reviewbot.models.encoder_files import REPOSITORY
+from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Progress, quietly
-from reviewbot.store import Store
 
 Floats = NDArray[np.float32]
 
@@ -27,6 +27,7 @@ WIDTH = 384
 MAX_TOKENS = 128
 START, END, UNKNOWN = 0, 2, 3
 BATCH = 32
+TELLING_LAYER = 9  # later ones blur single words into the sentence's gist
 BERT_NAMES = {
     "self_attn.out_proj": "attention.output.dense",
     "norm1": "attention.output.LayerNorm",
@@ -36,13 +37,32 @@ BERT_NAMES = {
 }
 
 
+@dataclass(frozen=True)
+class Encoded:
+    vectors: Tensor  # (texts, WIDTH)
+    states: Tensor  # (all pieces, 2 * WIDTH): each by itself, and in its context
+    sizes: Tensor  # (texts,)
+
+
+def piece_ids(pieces: SentencePieceProcessor, text: str) -> list[int]:
+    """The model numbers its pieces one higher than SentencePiece, whose 0 is unknown."""
+    return [piece + 1 if piece else UNKNOWN for piece in pieces.encode(text)]
+
+
 class Encoder:
     def __init__(self, folder: Path, device: torch.device) -> None:
-        config = json.loads((folder / "config.json").read_bytes())
         self.device = device
-        subwords = (folder / "sentencepiece.bpe.model").read_bytes()
-        self.pieces = SentencePieceProcessor(model_proto=subwords)
-        self.weights = load_file(folder / "model.safetensors", device=str(device))
+        try:
+            config = json.loads((folder / "config.json").read_bytes())
+            proto = (folder / "sentencepiece.bpe.model").read_bytes()
+            self.pieces = SentencePieceProcessor(model_proto=proto)
+            weights = load_file(folder / "model.safetensors")
+        except (ValueError, RuntimeError, SafetensorError) as error:
+            raise ReviewbotError(
+                f"The encoder in {folder} is damaged. Delete it and run `reviewbot download`."
+            ) from error
+        self.weights = {name: part.to(device) for name, part in weights.items()}
+        self.table = self.weights["embeddings.word_embeddings.weight"]
         self.epsilon = config["layer_norm_eps"]
         self.layers = [self._layer(n, config) for n in range(config["num_hidden_layers"])]
 
@@ -65,28 +85,33 @@ class Encoder:
         layer.load_state_dict(state, assign=True)
         return layer.eval()
 
-    @torch.inference_mode()
     def encode(self, texts: Sequence[str], progress: Progress = quietly) -> Floats:
         """(texts, WIDTH) unit vectors."""
-        ids = [self._ids(text) for text in texts]
-        order = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # like lengths pad least
-        vectors = np.zeros((len(ids), WIDTH), np.float32)
-        for start in range(0, len(ids), BATCH):
-            batch = order[start : start + BATCH]
-            vectors[batch] = self._pooled([ids[i] for i in batch]).cpu().numpy()
-            progress("Reading reviews", start + len(batch), len(ids))
+        vectors = np.zeros((len(texts), WIDTH), np.float32)
+        for places, encoded in self.batches(texts, progress):
+            vectors[places] = encoded.vectors.cpu().numpy()
         return vectors
 
-    def _ids(self, text: str) -> Tensor:
-        """The model numbers its pieces one higher than SentencePiece, whose 0 is unknown."""
-        pieces = self.pieces.encode(text)[: MAX_TOKENS - 2]
-        return torch.tensor([START, *(piece + 1 if piece else UNKNOWN for piece in pieces), END])
+    def batches(
+        self, texts: Sequence[str], progress: Progress = quietly
+    ) -> Iterator[tuple[list[int], Encoded]]:
+        """Each batch, with the places of its texts."""
+        ids = [self._ids(text) for text in texts]
+        order = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # like lengths pad least
+        for start in range(0, len(ids), BATCH):
+            places = order[start : start + BATCH]
+            yield places, self._encoded([ids[i] for i in places])
+            progress("Reading reviews", start + len(places), len(ids))
 
-    def _pooled(self, rows: list[Tensor]) -> Tensor:
+    def _ids(self, text: str) -> Tensor:
+        return torch.tensor([START, *piece_ids(self.pieces, text)[: MAX_TOKENS - 2], END])
+
+    @torch.no_grad()
+    def _encoded(self, rows: list[Tensor]) -> Encoded:
         ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
         padding = ids < 0
         x = F.layer_norm(
-            self.weights["embeddings.word_embeddings.weight"][ids]
+            self.table[ids]
             + self.weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
             + self.weights["embeddings.token_type_embeddings.weight"][0],
             (WIDTH,),
@@ -94,20 +119,10 @@ class Encoder:
             self.weights["embeddings.LayerNorm.bias"],
             self.epsilon,
         )
-        for layer in self.layers:
+        states = [x[~padding]]
+        for number, layer in enumerate(self.layers, 1):
             x = layer(x, src_key_padding_mask=padding)
-        return F.normalize(x.masked_fill(padding[..., None], 0).sum(1), dim=-1)
-
-    def encode_once(
-        self, texts: Sequence[str], store: Store, progress: Progress = quietly
-    ) -> Floats:
-        """Like `encode`, but each text's vector is kept in the store."""
-        digests = {text: digest(REPOSITORY, text) for text in texts}
-        kept = store.vectors(digests.values())
-        if new := [text for text, key in digests.items() if key not in kept]:
-            vectors = zip(new, self.encode(new, progress).astype("<f2"), strict=True)
-            fresh = {digests[text]: vector.tobytes() for text, vector in vectors}
-            store.keep_vectors(fresh)
-            kept |= fresh
-        packed = b"".join(kept[digests[text]] for text in texts)
-        return np.frombuffer(packed, "<f2").reshape(-1, WIDTH).astype(np.float32)
+            if number == TELLING_LAYER:
+                states.append(x[~padding])
+        vectors = F.normalize(x.masked_fill(padding[..., None], 0).sum(1), dim=-1)
+        return Encoded(vectors, torch.cat(states, 1), (~padding).sum(1))

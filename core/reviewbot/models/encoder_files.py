@@ -11,8 +11,7 @@ REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
 
 
-def encoder_folder() -> Path:
-    """The network is used only when a file is missing."""
+def present_encoder() -> Path | None:
     if folder := settings.local_encoder():
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ReviewbotError(
@@ -21,8 +20,13 @@ def encoder_folder() -> Path:
             )
         return folder
     cached = [try_to_load_from_cache(REPOSITORY, name) for name in FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
+    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
+
+
+def encoder_folder() -> Path:
+    """The network is used only when a file is missing."""
+    if folder := present_encoder():
+        return folder
     try:
         paths = [Path(hf_hub_download(REPOSITORY, name)) for name in FILES]
     except Exception as error:  # the hub's HTTP library, and so its errors, vary by version

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -21,17 +21,18 @@ Fusion = Literal["none", "added", "token"]
 
 
 class Config(BaseModel, frozen=True):
-    vocabulary: int
-    categories: int = 1
-    width: int = 128
-    heads: int = 4
-    feed_forward: int = 512
+    # The bounds keep a stranger's bundle from asking for all memory.
+    vocabulary: int = Field(gt=0, le=100_000)
+    categories: int = Field(default=1, gt=0, le=10_000)
+    width: int = Field(default=128, gt=0, le=1024)
+    heads: int = Field(default=4, gt=0, le=32)
+    feed_forward: int = Field(default=512, gt=0, le=4096)
     dropout: float = 0.1
     # The defaults are TRRGen. Both "added" is TRRGen-Sum, and both "token" is TRRGen-Order.
     rating: Fusion = "added"
     category: Fusion = "token"
     # Ours: the width of a review vector that leads the input, with the reply's age. 0 for neither.
-    context: int = 0
+    context: int = Field(default=0, ge=0, le=1024)
 
 
 @dataclass(frozen=True)

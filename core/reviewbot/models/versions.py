@@ -1,22 +1,35 @@
 """Where an app's model versions lie. A version never changes, and the highest is in service."""
 
-import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reviewbot.merging import digest
+from filelock import FileLock
+
+from reviewbot.errors import ReviewbotError
+from reviewbot.files import slug
+from reviewbot.models.records import Record
 
 
-def _folder(home: Path, app: str) -> Path:
-    # An app's id comes from a file, so it is never used as a path.
-    return home / "models" / f"{re.sub(r'[^A-Za-z0-9]+', '-', app)[:40]}-{digest(app)[:8]}"
+def folder_of(home: Path, app: str) -> Path:
+    return home / "models" / slug(app)
+
+
+def every(home: Path, app: str) -> dict[int, Path]:
+    """Oldest first."""
+    found = (path for path in folder_of(home, app).glob("*") if path.name.isdecimal())
+    return dict(sorted((int(path.name), path) for path in found))
 
 
 def latest(home: Path, app: str) -> Path | None:
-    versions = [path for path in _folder(home, app).glob("*") if path.name.isdigit()]
-    return max(versions, key=lambda path: int(path.name), default=None)
+    return next(reversed(every(home, app).values()), None)
+
+
+def ranker_path(home: Path, app: str) -> Path:
+    """Where HSAPA lies once it is adapted to the app."""
+    return folder_of(home, app) / "hsapa.safetensors"
 
 
 def number(home: Path, app: str) -> int | None:
@@ -27,10 +40,27 @@ def number(home: Path, app: str) -> int | None:
 @contextmanager
 def new_version(home: Path, app: str) -> Iterator[Path]:
     """A folder to fill. It becomes the latest version in one rename, or not at all."""
-    folder = _folder(home, app)
+    folder = folder_of(home, app)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as scratch:
         filled = Path(scratch, "bundle")
         filled.mkdir()
         yield filled
-        filled.rename(folder / str((number(home, app) or 0) + 1))
+        # Another command may be finishing a version too.
+        with FileLock(home / "models.lock"):
+            filled.rename(folder / str((number(home, app) or 0) + 1))
+
+
+def roll_back(home: Path, app: str, wanted: int | None) -> int:
+    """Copies a version to the top: by default, the one trained before that in service."""
+    found = every(home, app)
+    origins = {n: Record.of(path).copy_of or n for n, path in found.items()}
+    if wanted is None:
+        serving = next(reversed(origins.values()), 0)
+        wanted = max((n for n in found if n == origins[n] < serving), default=None)
+    if wanted not in found:
+        raise ReviewbotError(f"{app} has no such version to go back to. See `reviewbot models`.")
+    with new_version(home, app) as folder:
+        shutil.copytree(found[wanted], folder, dirs_exist_ok=True)
+        Record.of(found[wanted]).model_copy(update={"copy_of": origins[wanted]}).save(folder)
+    return wanted

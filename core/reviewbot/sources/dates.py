@@ -1,7 +1,7 @@
 """Reads a file's dates, and refuses to guess between day-first and month-first."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
 from dateutil import parser
@@ -13,16 +13,18 @@ UNIX_TIME = re.compile(r"\d{10}(\d{3})?")
 
 def day_first(values: Iterable[str]) -> bool:
     """The order that the file's dates prove. Raises ValueError if it matters and is unproven."""
-    dates = [found for value in values if (found := TWO_SMALL_NUMBERS.match(value))]
-    days_lead = any(int(date[1]) > 12 or date[2] == "." for date in dates)
-    months_lead = any(int(date[3]) > 12 for date in dates)
-    unclear = [date for date in dates if int(date[1]) != int(date[3])]
+    days_lead, months_lead, unclear = False, False, ""
+    for date in filter(None, map(TWO_SMALL_NUMBERS.match, values)):
+        days_lead |= int(date[1]) > 12 or date[2] == "."
+        months_lead |= int(date[3]) > 12
+        unclear = unclear or date[0] * (int(date[1]) != int(date[3]))
     if unclear and days_lead == months_lead:
-        raise ValueError(f"the date {unclear[0][0]} could have the day or the month first")
+        raise ValueError(f"the date {unclear} could have the day or the month first")
     return days_lead
 
 
-def milliseconds(value: str, days_lead: bool) -> int | None:
+def milliseconds(value: str, days_lead: Callable[[], bool]) -> int | None:
+    """`days_lead` is asked only for a date that needs it."""
     if not value:
         return None
     if UNIX_TIME.fullmatch(value):
@@ -36,6 +38,8 @@ def milliseconds(value: str, days_lead: bool) -> int | None:
         moment = parser.parse(
             value,
             default=datetime(1970, 1, 1, tzinfo=UTC),
-            dayfirst=days_lead and bool(TWO_SMALL_NUMBERS.match(value)),
+            dayfirst=bool(TWO_SMALL_NUMBERS.match(value)) and days_lead(),
         )
+    if not 2000 <= moment.year < 2200:  # such as a date with no year
+        raise ValueError(f"{value} is no review's date")
     return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)

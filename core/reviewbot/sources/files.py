@@ -1,62 +1,103 @@
-"""Reads reviews from Play Console exports and from a developer's own tables."""
+"""Reads reviews from the stores' exports, from other tools' and from a developer's own tables."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 from xml.sax.saxutils import unescape
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Reply, Review
-from reviewbot.sources import dates
+from reviewbot.reviews import Marketplace, Reply, Review
+from reviewbot.sources import dates, limits
+from reviewbot.sources.columns import Columns
+from reviewbot.sources.places import Source
+from reviewbot.sources.spool import Spool
 from reviewbot.sources.table import Row, read_rows
 
-MAX_CELL = 10_000  # the stores allow reviews and replies of up to about 6,000
 ID_IN_LINK = re.compile(r"reviewid=([^&#]+)", re.IGNORECASE)
 STARS = re.compile(
     r"([1-5])(?:[.,]0+)?(?:e\+?0+)?\s*(?:/\s*5|stars?|★)?|([★⭐]{1,5})☆*", re.IGNORECASE
 )
+COUNT = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
 EMPTY_CELLS = {"nan", "null", "none", "n/a", "#n/a", "na", "-", "\\n"}
 
 
-@dataclass(frozen=True)
+REASONS_KEPT = 100
+
+
+@dataclass
 class ReviewFile:
+    name: str
     path: Path
-    reviews: list[Review] = field(default_factory=list)
-    ratings_alone: list[int] = field(default_factory=list)  # line numbers
-    skipped: dict[int, str] = field(default_factory=dict)  # line number to reason
+    reviews: Spool = field(default_factory=lambda: Spool(()))
+    apps: set[str] = field(default_factory=set)
+    ratings_alone: int = 0
+    skipped: int = 0
+    reasons: dict[int, str] = field(default_factory=dict)  # by line, for the first ones skipped
 
 
-def read_file(path: Path, *, with_replies: bool = False, encoding: str = "utf-8") -> ReviewFile:
-    required = ("text", "rating", "reply") if with_replies else ("text", "rating")
-    rows = read_rows(path, required, encoding)
-    try:
-        days_lead = dates.day_first(_cell(row, p) for row in rows for p in ("at", "replied_at"))
-    except ValueError as error:
-        raise ReviewbotError(f"In {path.name}, {error}. Write dates as 2024-12-31.") from error
-    file = ReviewFile(path)
-    for row in rows:
+@dataclass(frozen=True)
+class Reading:
+    """How to read a command's files."""
+
+    encoding: str = "utf-8"
+    columns: Columns = field(default_factory=Columns)
+    with_replies: bool = False
+    app: Callable[[], str] = str  # for a row that names none
+
+
+def read_file(path: Path, reading: Reading | None = None) -> ReviewFile:
+    return read_source(Source.of(path), reading or Reading())
+
+
+def read_source(source: Source, reading: Reading) -> ReviewFile:
+    file = ReviewFile(source.name, source.path)
+    required = ("text", "rating", "reply") if reading.with_replies else ("text", "rating")
+    rows = partial(read_rows, source, required, reading.encoding, reading.columns)
+
+    @cache
+    def days_lead() -> bool:
         try:
-            review = _review(row, days_lead)
+            return dates.day_first(_cell(row, p) for row in rows() for p in ("at", "replied_at"))
         except ValueError as error:
-            file.skipped[row.line] = str(error)
-            continue
-        if review.text:
-            file.reviews.append(review)
-        else:
-            file.ratings_alone.append(row.line)
+            raise ReviewbotError(f"In {file.name}, {error}. Write dates as 2024-12-31.") from error
+
+    def reviews() -> Iterator[Review]:
+        for row in rows():
+            try:
+                review = review_in(row, days_lead)
+            except ValueError as error:
+                file.skipped += 1
+                if file.skipped <= REASONS_KEPT:
+                    file.reasons[row.line] = str(error)
+                continue
+            if review.text:
+                review = review if review.app else replace(review, app=reading.app())
+                file.apps.add(review.app)
+                yield review
+            else:
+                file.ratings_alone += 1
+
+    file.reviews = Spool(reviews())
     if file.skipped and not file.reviews:
-        line, reason = next(iter(file.skipped.items()))
-        raise ReviewbotError(f"No row of {path.name} could be read. Mend line {line}: {reason}.")
+        line, reason = next(iter(file.reasons.items()))
+        raise ReviewbotError(f"No row of {file.name} could be read. Mend line {line}: {reason}.")
     return file
 
 
-def _review(row: Row, days_lead: bool) -> Review:
+def review_in(row: Row, days_lead: Callable[[], bool] = bool) -> Review:
+    """Raises ValueError with the reason, if the row is not a review."""
     if row.overflows:
-        raise ValueError("it has more cells than the header; text with a comma needs quotes")
-    if max(map(len, row.cells.values()), default=0) > MAX_CELL:
-        raise ValueError(f"a cell has over {MAX_CELL:,} characters")
+        raise ValueError(
+            "it has more cells than the header; text with a comma needs quotes"
+            if row.cells
+            else "a value is a list or an object"
+        )
+    if max(map(len, row.cells.values()), default=0) > limits.CELL:
+        raise ValueError(f"a cell has over {limits.CELL:,} characters")
     stars = STARS.fullmatch(_cell(row, "rating").replace("\ufe0f", ""))
     if not stars:
         raise ValueError(f"the rating {row.cells.get('rating', '')[:20]!r} is not 1 to 5")
@@ -71,8 +112,16 @@ def _review(row: Row, days_lead: bool) -> Review:
         at=_date(row, "at", days_lead),
         language=_cell(row, "language"),
         version=_cell(row, "version"),
+        marketplace=_marketplace(row),
         reply=Reply(reply, _date(row, "replied_at", days_lead)) if reply else None,
+        thumbs_up=int(votes[1]) if (votes := COUNT.fullmatch(_cell(row, "thumbs_up"))) else None,
     )
+
+
+def _marketplace(row: Row) -> Marketplace:
+    """Only Apple's ids for apps are numbers."""
+    named = re.search(r"app.?store|apple|ios|itunes", _cell(row, "store"), re.IGNORECASE)
+    return Marketplace.APP_STORE if named or _cell(row, "app").isdigit() else Marketplace.PLAY
 
 
 def _cell(row: Row, part: str) -> str:
@@ -87,7 +136,7 @@ def _prose(row: Row, part: str) -> str:
     return unescape(text, {"&quot;": '"', "&#39;": "'"})
 
 
-def _date(row: Row, part: str, days_lead: bool) -> int | None:
+def _date(row: Row, part: str, days_lead: Callable[[], bool]) -> int | None:
     try:
         return dates.milliseconds(_cell(row, part), days_lead)
     except (ValueError, OverflowError) as error:

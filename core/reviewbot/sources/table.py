@@ -1,88 +1,88 @@
-"""Turns a CSV or TSV file into rows of named cells."""
+"""Turns a file of any format into rows of named cells."""
 
-import csv
-import io
-import itertools
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-
-import webencodings
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.sources import columns
+from reviewbot.sources import grids, limits
+from reviewbot.sources.columns import Columns
+from reviewbot.sources.objects import objects
+from reviewbot.sources.places import Source, zip_errors
 
-MAX_BYTES = 500_000_000
-HEADER_WITHIN = 20  # lines; a title or a `sep=` line may stand above the header
+# The apostrophe that keeps a spreadsheet from running text as a formula.
+ESCAPE = re.compile(r"'(?='*\s*[=+\-@])")
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: dict[str, str]
-    overflows: bool  # it has more cells than the header, so they cannot be trusted
+    overflows: bool = False  # it has more cells than the header, so they cannot be trusted
 
 
-def read_rows(path: Path, required: Sequence[str], encoding: str) -> list[Row]:
-    lines = io.StringIO(_text(path, encoding), newline="").readlines()
-    start, delimiter, header = max(_headers(lines), key=lambda found: len(columns.match(found[2])))
-    places = _places(path, header, required)
-    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=True)
-    rows, line = [], start + 2
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)) and cells != header:
-                named = {part: cells[i].strip() for part, i in places.items() if i < len(cells)}
-                rows.append(Row(line, named, any(map(str.strip, cells[len(header) :]))))
-            line = start + 2 + reader.line_num
-    except csv.Error as error:
-        raise ReviewbotError(
-            f"{path.name} is not valid CSV from line {line} ({error}). "
-            "Look there for a quotation mark that is not closed."
-        ) from error
-    return rows
-
-
-def _text(path: Path, encoding: str) -> str:
-    if not path.is_file():
-        problem = "is a folder" if path.is_dir() else "does not exist"
-        raise ReviewbotError(f"{path} {problem}. Give the path of a CSV file.")
-    if path.stat().st_size > MAX_BYTES:
-        raise ReviewbotError(f"{path.name} is over {MAX_BYTES // 10**6} MB. Split it into parts.")
-    try:
-        text: str = webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
-    except LookupError as error:
-        raise ReviewbotError(f"{encoding} is not a known encoding. Try windows-1252.") from error
-    except UnicodeError as error:
-        raise ReviewbotError(
-            f"{path.name} is not {encoding} text. Save it as CSV UTF-8, "
-            "or name its encoding, as in --encoding windows-1252."
-        ) from error
-    if "\0" in text:
-        raise ReviewbotError(f"{path.name} is not {encoding} text. Save it as CSV UTF-8.")
-    if not text.strip():
-        raise ReviewbotError(f"{path.name} is empty. Export it again.")
-    return text
-
-
-def _headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
-    for (start, line), delimiter in itertools.product(enumerate(lines[:HEADER_WITHIN]), ",;\t|"):
-        cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-        yield start, delimiter, cells
-
-
-def _places(path: Path, header: Sequence[str], required: Sequence[str]) -> dict[str, int]:
-    places = columns.match(header)
-    for part in required:
-        if part not in places:
-            present = ", ".join(name.strip()[:40] for name in header[:30])
-            raise ReviewbotError(
-                f"{path.name} has no column for {columns.DESCRIPTIONS[part]}. Its columns are: "
-                f'{present}.\nName that column "{columns.EXAMPLES[part]}" in the header row.'
+def read_rows(
+    source: Source, required: Sequence[str], encoding: str, columns: Columns
+) -> Iterator[Row]:
+    whole = source.suffix in (".json", ".xlsx")
+    limits.require_size(source.name, source.size, limits.WHOLE_FILE if whole else limits.FILE)
+    if not source.size:
+        raise ReviewbotError(f"{source.name} is empty. Export it again.")
+    if source.suffix in (".xls", ".ods", ".numbers"):
+        raise ReviewbotError(f"{source.suffix} files cannot be read. Save it as xlsx or CSV UTF-8.")
+    with zip_errors(source.name):
+        if source.suffix in (".json", ".jsonl", ".ndjson"):
+            yield from _object_rows(source.name, objects(source, encoding), required, columns)
+        elif source.suffix == ".xlsx":
+            found = grids.sheets(source, columns)
+            fitting = [s for s in found if {*required} <= columns.match(s[1][0][1]).keys()]
+            for name, grid in fitting or found[:1] or [("", [])]:
+                yield from _grid_rows(
+                    f"{source.name} ({name})", iter(grid), required, columns, False
+                )
+        else:
+            yield from _grid_rows(
+                source.name, grids.delimited(source, encoding, columns), required, columns, True
             )
-    for first, *repeats in places.values():
-        if repeats:
-            raise ReviewbotError(
-                f'{path.name} has two columns named "{header[first]}". Rename one.'
-            )
-    return {part: found[0] for part, found in places.items()}
+
+
+def _grid_rows(
+    name: str, grid: grids.Grid, required: Sequence[str], columns: Columns, escaped: bool
+) -> Iterator[Row]:
+    _, header = next(grid, (0, None))
+    if header is None:
+        raise ReviewbotError(f"{name} is empty. Export it again.")
+    places = columns.places(name, header, required)
+    for line, cells in grid:
+        if any(map(str.strip, cells)) and cells != header:
+            named = {part: cells[i].strip() for part, i in places.items() if i < len(cells)}
+            if escaped:
+                named = {part: c[1:] if ESCAPE.match(c) else c for part, c in named.items()}
+            yield Row(line, named, escaped and any(map(str.strip, cells[len(header) :])))
+
+
+def _object_rows(
+    name: str,
+    found: Iterable[tuple[int, Mapping[str, object]]],
+    required: Sequence[str],
+    columns: Columns,
+) -> Iterator[Row]:
+    """An object may leave out what it lacks, so a column is missing only if none has it."""
+    keys: dict[str, None] = {}
+    for line, flat in found:
+        keys.update(dict.fromkeys(flat))
+        yield object_row(line, flat, columns)
+    if keys:
+        columns.require(name, list(keys), required)
+
+
+def object_row(line: int, flat: Mapping[str, object], columns: Columns) -> Row:
+    values = list(flat.values())
+    cells = {part: values[found[0]] for part, found in columns.match(list(flat)).items()}
+    if any(isinstance(cell, dict | list) for cell in cells.values()):
+        return Row(line, {}, overflows=True)
+    # JSON can spell half of a surrogate pair, which nothing else can hold.
+    texts = {part: str(cell) for part, cell in cells.items() if cell is not None}
+    return Row(
+        line, {part: t.encode(errors="replace").decode().strip() for part, t in texts.items()}
+    )

@@ -49,7 +49,7 @@ class Addressing:
 
     def spans(self) -> list[Span]:
         found: list[Span] = []
-        for span in (*self._greeted(), *self._signed(), *self._leading(), *self._vocatives()):
+        for span in (*self.greeted(), *self._signed(), *self._leading(), *self._vocatives()):
             if all(span.end <= other.start or span.start >= other.end for other in found):
                 found.append(span)
         return sorted(found, key=lambda span: span.start)
@@ -98,7 +98,7 @@ class Addressing:
         """Tells "Great, ..." from "Sam, ..."."""
         return all(self.usage.is_familiar(token.key) for token in self.tokens[start:end])
 
-    def _greeted(self) -> Iterator[Span]:
+    def greeted(self) -> Iterator[Span]:
         """Such as "Hi Sam Lee," and "Hi, Sam!". All that follows a bare greeting is a name."""
         for place, token in enumerate(self.tokens):
             opens = place in self.starts or sum(t.is_word for t in self.tokens[:place]) < 3

@@ -1,14 +1,6 @@
-"""Links, addresses and numbers, and which of them the developer really supplied."""
+"""Finds links, addresses and numbers."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-
-from rapidfuzz import process
-from rapidfuzz.distance import DamerauLevenshtein
-
-from reviewbot.reviews import Pair
-from reviewbot.text.phrases import words
 
 _PATH = r"[!#-&*-;=?-Z_a-z~À-ɏЀ-ӿ]*[A-Za-z0-9À-ɏЀ-ӿ/#=_-]"
 _HOST = r"(?:[A-Za-z0-9-]+\.)+"
@@ -30,10 +22,6 @@ AMOUNT = re.compile(
 )
 CODE = re.compile(r"[#№] ?\d+|\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d-]{6,}\b|\d{4,}")
 
-# A contact this many times rarer than its near twin is taken for a typo. Lower values also
-# discard real links that differ by a letter or two.
-TYPO_RATIO = 4
-
 
 def contacts_in(text: str) -> list[str]:
     return [found[0] for found in CONTACT.finditer(text)]
@@ -45,37 +33,7 @@ def particulars(text: str) -> set[str]:
     return {*contacts_in(text), *AMOUNT.findall(rest), *CODE.findall(rest)}
 
 
-def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
-    """The particulars in past replies that are the developer's own, not one customer's."""
-    spellings: set[str] = set()
-    uses: dict[str, float] = defaultdict(float)
-    for pair in pairs:
-        found = particulars(pair.reply.text)
-        spellings |= found
-        echoed = set(map(_key, particulars(pair.review.text))) if found else set()
-        for key, text in {_key(text): text for text in found}.items():
-            # An echo of the review never vouches for a contact, and hardly for a price or a code.
-            uses[key] += 1 if key not in echoed else 0 if CONTACT.fullmatch(text) else 0.4
-    sites = {key.split("/")[0] for key in uses if "@" not in key}
-    common = [key for key, count in uses.items() if count >= TYPO_RATIO]
-
-    def is_typo(key: str) -> bool:
-        twins = process.extract(key, common, scorer=DamerauLevenshtein.distance, score_cutoff=2)
-        return len(key) > 6 and any(uses[twin] >= TYPO_RATIO * uses[key] for twin, _, _ in twins)
-
-    def is_own(text: str) -> bool:
-        key, found = _key(text), CONTACT.fullmatch(text)
-        kind = found and found.lastgroup
-        mailbox, _, host = key.partition("@")
-        official = kind == "email" and (host in sites or mailbox in words("mailbox"))
-        public = kind == "link" and not re.search(r"\d{4}|@|%40|token", key)
-        enough = 1 if public or official else 2  # used once, it may be a customer's
-        return uses[key] >= enough and not is_typo(key)
-
-    return frozenset(filter(is_own, spellings))
-
-
-def _key(text: str) -> str:
+def contact_key(text: str) -> str:
     """One spelling for all the ways to write a contact."""
     if re.fullmatch(PHONE, text):
         return re.sub(r"\D", "", text)

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
-import py3langid
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+from reviewbot.text.language import language_of
 from reviewbot.text.phrases import words
 
 # A dictionary takes up to a second and 150 MB, so a language that is rare in a history gets none.
@@ -16,11 +15,6 @@ MIN_SHARE = 0.05
 SAMPLE = 150
 
 _dictionaries = DefaultDictionaryFactory(cache_max_size=MAX_LANGUAGES + 1)
-
-
-@lru_cache(maxsize=10_000)
-def language_of(text: str) -> str:
-    return str(py3langid.classify(text)[0])
 
 
 class Lexicon:

@@ -3,7 +3,7 @@ itself must say which words are names and which words it can vouch for."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from reviewbot.reviews import History
 from reviewbot.text.addressing import SIGNATURE_MARKS, Addressing, Span
@@ -20,10 +20,10 @@ WORD_OVER_NAME = 4
 
 
 class Names:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, trusted: Set[str] = frozenset()) -> None:
         replies = Counter(pair.reply.text for pair in history.pairs)
         self.lexicon = Lexicon(list(replies))
-        self.own = set(re.findall(r"\w+", fold(f"{history.profile.app} {history.profile.name}")))
+        self.own = set(re.findall(r"\w+", fold(f"{history.app} {history.profile.name}"))) | trusted
         self.term_from = max(4, len(history.pairs) // 100)
         # Each counts the reviews, or the replies, that use a word so.
         self.in_reviews: Counter[str] = Counter()
@@ -61,6 +61,16 @@ class Names:
                 self.frames[frame] += count
                 self.in_frame[*frame, token.key] += count * (place not in named)
         return _mask(text, reading, spans)
+
+    def mask(self, text: str) -> str:
+        """Masks a text that is not part of the history."""
+        reading = self._read(text)
+        return _mask(text, reading, reading.spans())
+
+    def greeted(self, text: str) -> str:
+        reading = self._read(text)
+        spans = (span for span in reading.greeted() if reading.at(span.start).capitalised)
+        return next((reading.at(span.start).text for span in spans), "")
 
     def _read(self, text: str) -> Addressing:
         return Addressing(tokenize(text), self)

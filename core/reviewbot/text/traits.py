@@ -4,6 +4,8 @@ import re
 from enum import Flag, auto
 from functools import cache, lru_cache
 
+import regex
+
 from reviewbot.text.contacts import AMOUNT, CONTACT
 from reviewbot.text.phrases import fold, number_words, pattern, says, words
 
@@ -28,6 +30,7 @@ class Trait(Flag):
     ERASES = auto()
     # Right for some reviews only.
     DELIGHT = auto()
+    CHEER = auto()
     REGRET = auto()
     FEW_STARS = auto()
     CONTACT_US = auto()
@@ -51,6 +54,10 @@ FORBIDDEN = (
     | Trait.PLACEHOLDER
 )
 
+SMILES = regex.compile(
+    r" ?(?:(?![™©®⚠➡→])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}]*"
+    r"|[:;]-?[)D](?!\w)|<3)"
+)
 SHAPES = {
     Trait.PLACEHOLDER: re.compile(
         r"</?[^\W\d][^<>]{0,30}>|[{}]|\[[^\W\d][\w' ]+\]|__\w+__|%\w+%|%s\b|\$[A-Z_]{3,}|\bX{3,}\b"

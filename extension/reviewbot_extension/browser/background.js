@@ -17,9 +17,9 @@ chrome.runtime.onConnect.addListener((page) => {
   client.start();
 
   page.onMessage.addListener((/** @type {import("./page/link.js").ToWorker} */ message) => {
-    if (message.type === "draft") {
-      const { id, app, review } = message;
-      const cancel = client.draft(app, review, (answer) => {
+    if (message.type === "ask") {
+      const { id, request } = message;
+      const cancel = client.ask(request, (answer) => {
         if (answer.type !== "draft") cancels.delete(id);
         page.postMessage({ type: "answer", id, answer });
       });

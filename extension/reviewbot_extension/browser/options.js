@@ -9,6 +9,7 @@ const LABELS = {
   author: "Author",
   starLabel: "Element whose aria-label gives the stars",
   filledStar: "One filled star",
+  version: "App version",
   publishedReply: "Published reply",
   replyBox: "Reply box",
 };

@@ -25,11 +25,7 @@ function refresh() {
     author: "",
   };
   if (!app || !review.text) return;
-  const panel = new Panel();
-  const cancel = link.draft(app, review, (answer) => panel.show(answer));
+  const panel = new Panel(link, app, review);
   form.after(panel.host);
-  dismiss = () => {
-    cancel();
-    panel.host.remove();
-  };
+  dismiss = () => panel.remove();
 }

@@ -52,7 +52,7 @@ export class Bar {
     let message = chosen ? "Drafting as" : "Which app is this?";
     if (link.orphaned) message = "The extension was updated. Reload this page.";
     else if (phase !== "ready") message = TROUBLE[phase];
-    else if (!apps.length) message = "Nothing is learned yet. Run: reviewbot finetune FILE";
+    else if (chosen && !chosen.replies) message = "Starter replies for";
 
     // Redrawing would close the list under the pointer.
     const shown = JSON.stringify([message, apps, chosen]);

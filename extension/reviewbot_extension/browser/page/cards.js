@@ -44,6 +44,7 @@ export function readUnanswered(card, selectors) {
     text,
     author: textOf(card.querySelector(selectors.author)),
     rating: stars(card, selectors),
+    version: textOf(card.querySelector(selectors.version)).match(/\d[\w.-]{0,60}/)?.[0] ?? "",
   };
 }
 

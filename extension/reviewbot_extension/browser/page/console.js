@@ -14,7 +14,7 @@ const SETTLE_MS = 100;
 // Cards arrive late, so an empty page is not reported at once.
 const PATIENCE_MS = 4000;
 
-/** @type {Map<Element, { key: string, panel: Panel, cancel: () => void }>} */
+/** @type {Map<Element, { key: string, panel: Panel }>} */
 const shown = new Map();
 const bar = new Bar();
 /** @type {number | undefined} */
@@ -47,10 +47,9 @@ function refresh() {
   offerRescue(onReviews && cards.length === 0);
 
   const reviews = new Map(cards.map((card) => [card, readUnanswered(card, selectors)]));
-  for (const [card, { key, panel, cancel }] of shown) {
+  for (const [card, { key, panel }] of shown) {
     if (key === keyOf(app, reviews.get(card)) && card.contains(panel.host)) continue;
-    cancel();
-    panel.host.remove();
+    panel.remove();
     shown.delete(card);
   }
   for (const [card, review] of reviews) {
@@ -64,7 +63,11 @@ function refresh() {
  * @param {Review | undefined} review
  */
 function keyOf(app, review) {
-  return JSON.stringify([link.state.apps.find((known) => known.app === app), review]);
+  return JSON.stringify([
+    link.state.apps.find((known) => known.app === app),
+    link.state.tailoring,
+    review,
+  ]);
 }
 
 /**
@@ -74,14 +77,14 @@ function keyOf(app, review) {
  */
 function attach(card, app, review) {
   const key = keyOf(app, review);
-  const panel = new Panel((text) => {
+  const panel = new Panel(link, app, review, (text) => {
     const selectors = selectorsFrom(stored);
     const box = replyBox(card, selectors);
     const unchanged = key === keyOf(app, readUnanswered(card, selectors));
     return box && unchanged ? typeInto(box, text) : undefined;
   });
   card.append(panel.host);
-  shown.set(card, { key, panel, cancel: link.draft(app, review, (answer) => panel.show(answer)) });
+  shown.set(card, { key, panel });
 }
 
 /** @param {boolean} nothingFound */

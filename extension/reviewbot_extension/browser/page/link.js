@@ -1,8 +1,8 @@
 // A page's line to the service worker. It reconnects when Chrome stops the worker.
 
 /**
- * @import { Answer, Review, State } from "../client.js"
- * @typedef {{ type: "draft", id: number, app: string, review: Review }
+ * @import { Answer, Request, State } from "../client.js"
+ * @typedef {{ type: "ask", id: number, request: Request }
  *   | { type: "cancel", id: number } | { type: "options" }} ToWorker
  * @typedef {{ type: "state", state: State } | { type: "answer", id: number, answer: Answer }} ToPage
  */
@@ -28,15 +28,14 @@ export class Link {
   }
 
   /**
-   * @param {string} app
-   * @param {Review} review
+   * @param {Request} request
    * @param {(answer: Answer) => void} onAnswer
    * @returns {() => void} cancels the request
    */
-  draft(app, review, onAnswer) {
+  ask(request, onAnswer) {
     const id = ++this.#lastId;
     this.#open.set(id, onAnswer);
-    this.send({ type: "draft", id, app, review });
+    this.send({ type: "ask", id, request });
     return () => {
       if (this.#open.delete(id)) this.send({ type: "cancel", id });
     };

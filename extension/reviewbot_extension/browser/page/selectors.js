@@ -6,6 +6,7 @@ export const DEFAULTS = {
   author: ".author-display-name",
   starLabel: '[debug-id="star-icons"]',
   filledStar: "material-icon.star-filled",
+  version: '[debug-id="version-name"]',
   publishedReply: ".conversation-content",
   replyBox: 'textarea, [contenteditable]:not([contenteditable="false"])',
 };

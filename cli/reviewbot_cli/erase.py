@@ -1,0 +1,45 @@
+"""`reviewbot erase`."""
+
+from typing import Annotated
+
+import typer
+
+from reviewbot import settings
+from reviewbot.errors import ReviewbotError
+from reviewbot.storage.erasure import Erasure, find_reviews
+from reviewbot.store import Store
+from reviewbot_cli.inputs import App, Yes
+from reviewbot_cli.prompts import confirm
+from reviewbot_cli.terminal import count, say
+
+SHOWN = 20
+
+
+def erase(
+    id: Annotated[str, typer.Option(help="The review with this id.")] = "",
+    author: Annotated[str, typer.Option(help="The reviews by this name.")] = "",
+    text: Annotated[str, typer.Option(help="The reviews that hold these words.")] = "",
+    whole_app: Annotated[bool, typer.Option("--all", help="The whole app.")] = False,
+    app: App = None,
+    yes: Yes = False,
+) -> None:
+    """Erase reviews or an app for privacy, with the snapshots and models that hold them."""
+    if whole_app == bool(f"{id}{author}{text}".strip()):
+        raise ReviewbotError("Name reviews with --id, --author or --text, or the app with --all.")
+    with Store(settings.home()) as store:
+        app = store.known_app(app)
+        reviews = None if whole_app else find_reviews(store, app, id, author, text)
+        if reviews == []:
+            raise ReviewbotError(f"No review of {app} matches.")
+        for review in (reviews or ())[:SHOWN]:
+            say(f"{review.rating}/5 {review.author}: {' '.join(review.text.split())[:150]}")
+        erasure = Erasure(store, app, reviews)
+        what = f"{count(len(reviews), 'review')} of {app}" if reviews else f"all of {app}"
+        say(
+            f"This erases {what} for good, with {count(len(erasure.models()), 'model version')} "
+            f"and {count(len(erasure.snapshots()), 'snapshot')}. Backups, bundles and sheets that "
+            "you keep elsewhere are yours to delete."
+        )
+        confirm("Erase?", yes)
+        erasure.run()
+    say("Erased." + " `reviewbot finetune` trains a model without them." * (not whole_app))

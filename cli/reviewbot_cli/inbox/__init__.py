@@ -1,0 +1,1 @@
+"""`reviewbot inbox`: the queue in the terminal."""

@@ -1,0 +1,1 @@
+"""The stores' APIs, behind one small interface."""

@@ -1,0 +1,42 @@
+"""Which stores an app can reach with the keys in the settings."""
+
+from reviewbot.errors import ReviewbotError
+from reviewbot.markets.app_store import AppStore
+from reviewbot.markets.market import Market
+from reviewbot.markets.play import Play
+from reviewbot.preferences import Preferences
+from reviewbot.reviews import Marketplace
+from reviewbot.store import Store
+
+
+def connect(store: Store, app: str, marketplace: Marketplace) -> Market:
+    preferences = Preferences.of(store.home)
+    if marketplace is Marketplace.PLAY:
+        if not preferences.play_key:
+            raise ReviewbotError(
+                "Google Play needs a service account's key: reviewbot settings --play-key FILE"
+            )
+        if "." not in app:
+            raise ReviewbotError(
+                f"Play knows an app by its package name, and {app} is none. Use --app."
+            )
+        return Play(store, app, preferences)
+    if not preferences.app_store_key:
+        raise ReviewbotError("The App Store needs a key: reviewbot settings --app-store-key FILE")
+    if not (apple_id := _apple_id(store, app)):
+        raise ReviewbotError(f"Give {app} its number: reviewbot app --app-store-id NUMBER")
+    return AppStore(store, app, preferences, apple_id)
+
+
+def marketplaces(store: Store, app: str) -> list[Marketplace]:
+    """Those that it is set up for. With none, the likeliest, whose error says what is missing."""
+    preferences, apple = Preferences.of(store.home), bool(_apple_id(store, app))
+    found = [Marketplace.PLAY] * bool(preferences.play_key and "." in app)
+    found += [Marketplace.APP_STORE] * bool(preferences.app_store_key and apple)
+    return found or [
+        Marketplace.APP_STORE if apple or preferences.app_store_key else Marketplace.PLAY
+    ]
+
+
+def _apple_id(store: Store, app: str) -> str:
+    return app if app.isdecimal() else store.profiles.get(store.stand_in(app)).app_store_id

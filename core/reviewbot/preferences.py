@@ -1,0 +1,52 @@
+"""The settings in settings.toml. They hold the paths of keys, never a key."""
+
+import ipaddress
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from reviewbot.documents import read_document, write_document
+
+HEADING = "# Edit this by hand, or with `reviewbot settings`.\n\n"
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+        raise ValueError(f"{url!r} is not an address like http://127.0.0.1:11434/v1")
+    if "@" in parts.netloc or "\\" in url:
+        raise ValueError("the address may hold no user name, password or backslash")
+    return url.rstrip("/")
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def on_this_machine(url: str) -> bool:
+    try:
+        return ipaddress.ip_address(host_of(url)).is_loopback
+    except ValueError:
+        return host_of(url) == "localhost"
+
+
+class Preferences(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    llm_url: Annotated[str, AfterValidator(_address)] = ""
+    llm_model: str = ""
+    llm_seconds: float = Field(default=60.0, gt=0, le=600)
+    llm_consent: str = ""  # the one other machine that reviews may be sent to
+    play_key: str = ""
+    app_store_key: str = ""
+    app_store_key_id: str = ""
+    app_store_issuer: str = ""
+
+    @classmethod
+    def of(cls, home: Path) -> "Preferences":
+        return read_document(cls, home / "settings.toml")
+
+    def save(self, home: Path) -> None:
+        write_document(self, home / "settings.toml", HEADING)

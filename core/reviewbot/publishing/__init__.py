@@ -1,0 +1,1 @@
+"""Gets approved replies from a sheet or the inbox to the store, once."""

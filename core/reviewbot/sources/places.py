@@ -1,0 +1,93 @@
+"""Finds the files behind a path, which may be a wildcard, a folder or a zip."""
+
+import glob
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import IO
+
+from reviewbot.errors import ReviewbotError
+from reviewbot.sources import limits
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson")
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    path: Path  # of the archive, for a file inside one
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        if not path.is_file():
+            problem = "is a folder" if path.is_dir() else "does not exist"
+            raise ReviewbotError(f"{path} {problem}. Give the path of a file.")
+        return cls(path.name, path.stat().st_size, lambda: path.open("rb"), path)
+
+
+def sources(pattern: Path) -> Iterator[Source]:
+    # Windows shells leave wildcards to the program.
+    matches = [] if pattern.exists() else sorted(map(Path, glob.glob(str(pattern))))  # noqa: PTH207
+    for path in matches or [pattern]:
+        if path.is_dir():
+            inside = (p for p in path.rglob("*") if _readable(p.relative_to(path)) and p.is_file())
+            yield from _some(path, map(Source.of, sorted(islice(inside, limits.MEMBERS + 1))))
+        elif path.suffix.lower() == ".zip":
+            with opened_zip(Source.of(path).path) as archive:
+                members = sorted(archive.infolist(), key=lambda member: member.filename)
+                yield from _some(
+                    path,
+                    (
+                        Source(m.filename, m.file_size, partial(archive.open, m), path)
+                        for m in members
+                        if _readable(PurePath(m.filename))
+                    ),
+                )
+        else:
+            yield Source.of(path)
+
+
+@contextmanager
+def opened_zip(path: Path, limit: int = limits.FILE) -> Iterator[zipfile.ZipFile]:
+    """A member is never read past its stated size, so the stated sizes bound the work."""
+    with zip_errors(path.name), zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.require_size(f"{path.name}, unpacked,", size, limit)
+        yield archive
+
+
+@contextmanager
+def zip_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ZIP_ERRORS as error:
+        raise ReviewbotError(
+            f"{name} is damaged, encrypted or of another kind ({error})."
+        ) from error
+
+
+def _readable(path: PurePath) -> bool:
+    """Systems and spreadsheets leave files of their own beside the user's."""
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and not hidden
+
+
+def _some(path: Path, found: Iterator[Source]) -> list[Source]:
+    listed = list(found)
+    if not listed:
+        raise ReviewbotError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}.")
+    if len(listed) > limits.MEMBERS:
+        raise ReviewbotError(f"{path} holds over {limits.MEMBERS:,} files. Import them in parts.")
+    return listed

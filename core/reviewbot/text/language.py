@@ -1,0 +1,55 @@
+"""Which language a text is in."""
+
+from functools import lru_cache
+
+import py3langid
+import regex
+
+from reviewbot.text.contacts import CONTACT
+
+# A head start in nats for the languages that reviews come in most. It decides only short texts,
+# for which the library would as soon say Somali as English.
+LIKELY = {"en": 14, "uk": 9, "nl": 8} | dict.fromkeys(
+    ("es", "pt", "de", "fr", "it", "id", "ru", "tr", "ja", "ko"), 10
+)
+HINT = 8
+SHORT = 25  # characters, under which the device's setting counts
+CLEARLY = 15
+OLD_CODES = {"in": "id", "iw": "he", "ji": "yi", "nb": "no"}
+NAMES = {
+    **{"en": "English", "es": "Spanish", "pt": "Portuguese", "de": "German", "fr": "French"},
+    **{"it": "Italian", "id": "Indonesian", "ru": "Russian", "tr": "Turkish", "ja": "Japanese"},
+    **{"ko": "Korean", "zh": "Chinese", "ar": "Arabic", "hi": "Hindi", "nl": "Dutch"},
+    **{"pl": "Polish", "uk": "Ukrainian", "vi": "Vietnamese", "th": "Thai", "fa": "Persian"},
+}
+
+
+def name_of(language: str) -> str:
+    return NAMES.get(language, f"the language whose ISO code is {language}")
+
+
+def language_code(setting: str) -> str:
+    """The language of a device's setting, such as "pt_BR" or "zh-Hans"."""
+    code = regex.split("[-_]", setting.strip().lower())[0]
+    return OLD_CODES.get(code, code)
+
+
+def _scores(text: str) -> dict[str, float]:
+    found = py3langid.rank(CONTACT.sub(" ", text).lower())
+    # With nothing to go on, the library gives every language the lowest float there is.
+    return {code: score - found[0][1] + LIKELY.get(code, 0) for code, score in found}
+
+
+@lru_cache(maxsize=10_000)
+def language_of(text: str, device: str = "") -> str:
+    scores, hint = _scores(text if regex.search(r"\p{L}", text) else ""), language_code(device)
+    if len(text) < SHORT and hint in scores:
+        scores[hint] += HINT + LIKELY["es"] * (hint not in LIKELY)
+    return max(scores, key=scores.__getitem__)
+
+
+@lru_cache(maxsize=50_000)
+def foreign(sentence: str, language: str) -> bool:
+    """Whether a sentence is clearly not in this language."""
+    scores = _scores(sentence)
+    return max(scores.values()) - scores[language] > CLEARLY

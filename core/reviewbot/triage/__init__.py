@@ -1,0 +1,1 @@
+"""Decides which reviews deserve a reply first, and says why."""

@@ -1,0 +1,41 @@
+"""How pressing a review is, as every client receives it."""
+
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "edited"]
+FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most pressing first
+Priority = Literal["person", "high", "normal", "low"]
+
+# About the top tenth of Play's reviews, and the bottom half.
+HIGH_FROM = 0.25
+LOW_BELOW = 0.02
+
+
+class Stretch(BaseModel, frozen=True):
+    """A word, or what lies between two. Each attention is 1 at its strongest word."""
+
+    text: str
+    sentiment: float = 0
+    product: float = 0
+
+
+class Assessment(BaseModel, frozen=True):
+    helpfulness: float
+    flags: tuple[Flag, ...]
+    priority: Priority
+    subject: str
+    language: str
+    why: tuple[Stretch, ...]  # the review's text, in order
+
+    @property
+    def place(self) -> tuple[int, float]:
+        """Sorts the most pressing first."""
+        return min(map(FLAGS.index, self.flags), default=len(FLAGS)), -self.helpfulness
+
+
+def priority_of(helpfulness: float, flags: tuple[Flag, ...]) -> Priority:
+    if flags:
+        return "person"
+    return "high" if helpfulness >= HIGH_FROM else "low" if helpfulness < LOW_BELOW else "normal"

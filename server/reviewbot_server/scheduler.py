@@ -1,0 +1,64 @@
+"""Decides what the one worker does next. Requests wait here, where a cancel can take them back."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from reviewbot.errors import ReviewbotError
+from reviewbot_server.protocol import DraftRequest
+from reviewbot_server.work import Job, Result
+
+
+@dataclass(frozen=True)
+class Waiting:
+    job: Job
+    result: asyncio.Future[Result]
+
+
+class Scheduler:
+    def __init__(
+        self, call: Callable[[Sequence[Job]], Awaitable[list[Result]]], batch: int
+    ) -> None:
+        self.call, self.batch = call, batch
+        # A line for each client, served in turn, so that one with a long page starves no other.
+        self.lines: dict[object, deque[Waiting]] = {}
+        self.running: asyncio.Task[None] | None = None
+
+    async def do(self, client: object, job: Job) -> Result:
+        waiting = Waiting(job, asyncio.get_running_loop().create_future())
+        line = self.lines.setdefault(client, deque())
+        line.append(waiting) if isinstance(job, DraftRequest) else line.appendleft(waiting)
+        if not self.running or self.running.done():
+            self.running = asyncio.create_task(self._run())
+        try:
+            return await waiting.result
+        finally:
+            if waiting in line:
+                line.remove(waiting)
+
+    async def _run(self) -> None:
+        while batch := self._next_batch():
+            try:
+                results = await self.call([waiting.job for waiting in batch])
+            except ReviewbotError as error:
+                for waiting in batch:
+                    if not waiting.result.done():
+                        waiting.result.set_exception(error)
+            else:
+                for waiting, result in zip(batch, results, strict=True):
+                    if not waiting.result.done():
+                        waiting.result.set_result(result)
+
+    def _next_batch(self) -> list[Waiting]:
+        self.lines = {client: line for client, line in self.lines.items() if line}
+        for line in self.lines.values():
+            if not isinstance(line[0].job, DraftRequest):  # a person is waiting for this one
+                return [line.popleft()]
+        batch: list[Waiting] = []
+        while self.lines and len(batch) < self.batch:
+            line = self.lines.pop(client := next(iter(self.lines)))
+            batch.append(line.popleft())
+            if line:
+                self.lines[client] = line
+        return batch

@@ -1,0 +1,93 @@
+"""Repeats the HSAPA paper's comparison of its four variants, beside the simple floors.
+
+python -m reviewbot_training.helpfulness.comparison DATA [--sample N] [--seeds N]
+"""
+
+import argparse
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import mean
+
+from reviewbot.models.device import best_device
+from reviewbot.models.encoder import Encoder
+from reviewbot.models.encoder_files import encoder_folder
+from reviewbot.models.hsapa import Config
+from reviewbot_training.helpfulness import votes
+from reviewbot_training.helpfulness.fitting import Recipe, Trainer, own_vectors
+from reviewbot_training.helpfulness.floors import floors
+from reviewbot_training.helpfulness.measures import LONG, auc
+from reviewbot_training.helpfulness.votes import Voted
+
+VARIANTS = {
+    "HBiLSTM": Config(sentiment=False, product=False, features=False),
+    "HSA": Config(product=False, features=False),
+    "HPA": Config(sentiment=False, features=False),
+    "HSAPA": Config(features=False),
+    "HSAPA with length and stars": Config(),
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    columns: dict[str, int]  # to the shortest review that each counts
+    seen: list[Voted]
+    tested: list[Voted]
+    recipe: Recipe
+
+
+def settings(data: Path, sample: int | None) -> Iterator[Setting]:
+    play, amazon, draw = votes.play(data), votes.amazon(data), random.Random(0)
+    small = Recipe(passes=2, batch=64, rate=2e-3)
+    recipe = replace(small, passes=1) if sample else Recipe()
+    warm = set(draw.sample(range(len(play)), len(play) // 5))
+    for columns, reviews, held_out, chosen in (
+        ({"Play, cold": 0, "Play, cold, long": LONG}, play, None, recipe),
+        ({"Play, warm": 0}, play, warm, recipe),
+        ({"Amazon, cold": 0}, amazon, None, small),
+    ):
+        sides: dict[bool, list[Voted]] = {False: [], True: []}
+        for place, review in enumerate(reviews):
+            sides[place in held_out if held_out else review.product.held_out].append(review)
+        seen = sides[False]
+        seen = draw.sample(seen, min(sample or len(seen), len(seen)))
+        yield Setting(columns, seen, sides[True], chosen)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--sample", type=int, help="train on at most this many reviews")
+    parser.add_argument("--seeds", type=int, default=2)
+    options = parser.parse_args()
+    trainer = Trainer(Encoder(encoder_folder(), best_device()))
+    table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for setting in settings(options.data, options.sample):
+        runs = list(floors(setting.seen, setting.tested).items())
+        for name, config in VARIANTS.items():
+            for seed in range(options.seeds):
+                print(f"{next(iter(setting.columns))}: {name}, seed {seed}", file=sys.stderr)
+                model = trainer.new(config, setting.seen, replace(setting.recipe, seed=seed))
+                runs.append(
+                    (name, trainer.scores(model, setting.tested, own_vectors(setting.seen)))
+                )
+        for name, scores in runs:
+            for column, shortest in setting.columns.items():
+                table[name][column].append(auc(setting.tested, scores, shortest))
+    columns = list(table["HSAPA"])
+    print("| Model |", " | ".join(columns), "|\n" + "|---" * (1 + len(columns)) + "|")
+    for name, row in table.items():
+        print(f"| {name} |", " | ".join(map(_cell, row.values())), "|")
+
+
+def _cell(found: list[float]) -> str:
+    """The mean, and half the range over seeds."""
+    spread = f" ± {(max(found) - min(found)) / 2:.3f}" if len(found) > 1 else ""
+    return f"{mean(found):.3f}{spread}"
+
+
+if __name__ == "__main__":
+    main()
