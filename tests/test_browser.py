@@ -2,69 +2,14 @@
 
 import json
 import os
-import re
-import shutil
 import threading
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from websockets.sync.server import serve
 
+from consoles import BEN, NADIA, SIGNE, browser, console, drafts, show, worker_of
 from product import Cli, Server, free_port, write_csv
-
-STAND_IN = Path(__file__).with_name("console")
-CONSOLE = "https://play.google.com/console/u/0/developers/1/app/{}/user-feedback/reviews"
-LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-NADIA = {"author": "Nadia Okafor", "rating": 2, "text": "I never get the watering notifications."}
-BEN = {"author": "Ben Castillo", "rating": 1, "text": "You charged my card twice this month."}
-SIGNE = {"author": "Signe Holm", "rating": 5, "text": "Lovely app!", "reply": "Thank you, Signe!"}
-
-expect.set_options(timeout=30_000)
-
-
-@contextmanager
-def browser(cli, port):
-    folder = cli("extension", "--port", port).stdout.strip()
-    with sync_playwright() as playwright:
-        context = playwright.chromium.launch_persistent_context(
-            "",
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
-            headless=False,
-            args=["--headless=new", f"--load-extension={folder}", LOOPBACK_ONLY],
-            ignore_default_args=["--disable-extensions"],
-            permissions=["clipboard-read", "clipboard-write"],
-            viewport={"width": 1060, "height": 860},
-        )
-        context.route(re.compile("^https://"), stand_in)
-        yield context
-        context.close()
-
-
-def stand_in(route):
-    name = "stand-in.js" if route.request.url.endswith(".js") else "index.html"
-    route.fulfill(path=STAND_IN / name)
-
-
-def console(context, *reviews, app=1):
-    page = context.new_page()
-    page.goto(CONSOLE.format(app))
-    expect(page.locator("reviewbot-bar")).to_be_attached()
-    show(page, *reviews)
-    return page
-
-
-def show(page, *reviews):
-    page.evaluate("reviews => showReviews(reviews)", list(reviews))
-
-
-def drafts(page, card=0):
-    return page.locator("review").nth(card).get_by_role("listbox").get_by_role("option")
-
-
-def worker_of(context):
-    return context.service_workers[0]
 
 
 @pytest.fixture
@@ -84,12 +29,14 @@ def test_drafts_arrive_and_a_click_types_one_with_undo(context):
     box.press_sequentially("My own words")
     text = drafts(page).first.locator(".text").inner_text()
     drafts(page).first.click()
+    page.get_by_role("button", name="Replace").click()
     assert page.evaluate("typed") == {"Nadia Okafor": text}
     if path := os.environ.get("REVIEWBOT_SCREENSHOT"):
         page.screenshot(path=path)
     page.keyboard.press("ControlOrMeta+z")
     expect(box).to_have_value("My own words")
     drafts(page).first.click()
+    page.get_by_role("button", name="Replace").click()
     page.get_by_role("button", name="Undo").click()
     assert page.evaluate("typed") == {"Nadia Okafor": "My own words"}
 
@@ -167,12 +114,12 @@ def test_it_waits_for_the_server_then_asks_which_app_and_remembers(own, tmp_path
         with Server(own, port):
             expect(page.get_by_text("Which app is this?")).to_be_visible()
             expect(page.locator("reviewbot-drafts")).to_have_count(0)
-            page.get_by_label("App to draft as").select_option(label="example.fernly")
+            page.get_by_label("App to draft as").select_option(label="Fernly")
             expect(drafts(page).first).to_contain_text("Hi Nadia")
 
             other = console(context, NADIA, app=2)
             other.get_by_label("App to draft as").select_option(label="<b>pirate</b>")
-            expect(drafts(other).first).to_contain_text("All hands are sorry <3")
+            expect(other.get_by_role("listbox")).to_contain_text("All hands are sorry <3")
             expect(drafts(console(context, NADIA)).first).to_contain_text("Hi Nadia")
         expect(page.get_by_text("The server is not running")).to_be_visible()
 

@@ -1,13 +1,11 @@
 """`reviewbot doctor`."""
 
-import json
 import os
 import shutil
 import sqlite3
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +14,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.models import versions
 from reviewbot.preferences import Preferences
 from reviewbot.store import Store
+from reviewbot_cli.extension import pairing_in, written_folders
 from reviewbot_cli.terminal import count, plain, screen
 from reviewbot_server import pairing
 
@@ -27,8 +26,10 @@ def doctor(
 ) -> None:
     """Check each part, and say how to mend what is wrong."""
     home = settings.home()
-    port = port or next(
-        (paired["port"] for paired in _pairings(home).values()), settings.DEFAULT_PORT
+    port = (
+        port
+        or next((paired.get("port") for paired in _pairings(home).values()), None)
+        or settings.DEFAULT_PORT
     )
     checks: dict[str, Callable[[], str]] = {
         "encoder": _encoder,
@@ -100,12 +101,8 @@ def _server(home: Path, port: int) -> str:
     return "not running; only the extensions need it"
 
 
-def _pairings(home: Path) -> dict[str, dict[str, int]]:
-    found = {}
-    for path in home.glob("extension/*/pairing.json"):
-        with suppress(ValueError):
-            found[path.parent.name] = json.loads(path.read_bytes())
-    return found
+def _pairings(home: Path) -> dict[str, dict[str, Any]]:
+    return {target: pairing_in(folder) for target, folder in written_folders(home).items()}
 
 
 def _pairing(home: Path, port: int) -> str:

@@ -1,56 +1,99 @@
-"""`reviewbot extension`."""
+"""`reviewbot extension` and `reviewbot pair`."""
 
 import json
-from collections.abc import Iterator
-from enum import StrEnum
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reviewbot import settings
+from reviewbot.errors import ReviewbotError
+from reviewbot_cli import packaging
 from reviewbot_cli.inputs import Port
+from reviewbot_cli.packaging import PAIRING, Target
 from reviewbot_cli.terminal import say
 from reviewbot_server import pairing
 
-
-class Target(StrEnum):
-    CHROME = "chrome"
+STEPS = {
+    Target.CHROME: (
+        "Open chrome://extensions and turn on Developer mode.",
+        'Press "Load unpacked" and choose that folder.',
+    ),
+    Target.FIREFOX: (
+        "Open about:debugging#/runtime/this-firefox.",
+        'Press "Load Temporary Add-on" and choose manifest.json in that folder.',
+    ),
+}
 
 
 def extension(
     target: Annotated[Target, typer.Option(help="The program to load it into.")] = Target.CHROME,
     port: Port = settings.DEFAULT_PORT,
+    for_store: Annotated[
+        Path | None, typer.Option("--zip", help="Write a zip for a browser's store, with no token.")
+    ] = None,
 ) -> None:
-    """Write a browser extension that is already paired, and print its folder."""
-    home, source = settings.home(), files("reviewbot_extension")
-    folder = home / "extension" / target
-    # Files are written in place: Chrome may have the folder open, and knows it by its path.
-    for path, content in (
-        *_contents(source / "browser", folder),
-        *_contents(source / "client.js", folder / "client.js"),
-    ):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    secret = folder / "pairing.json"
-    secret.touch(mode=0o600)
-    secret.write_text(json.dumps({"port": port, "token": pairing.token(home)}), encoding="utf-8")
-    print(folder)
-    option = "" if port == settings.DEFAULT_PORT else f" --port {port}"
-    say(
-        "To load it:\n"
-        "  1. Open chrome://extensions and turn on Developer mode.\n"
-        '  2. Press "Load unpacked" and choose that folder. If it is loaded already, reload it.\n'
-        f"  3. Run `reviewbot serve{option}` and open your app's reviews in the Play Console.\n"
-        "The folder holds your pairing token, so do not share it."
-    )
-
-
-def _contents(source: Traversable, target: Path) -> Iterator[tuple[Path, bytes]]:
-    if source.is_file():
-        yield target, source.read_bytes()
+    """Write an extension that is already paired, and print its path."""
+    home = settings.home()
+    if for_store:
+        if target is Target.VSCODE:
+            raise ReviewbotError("--zip is for chrome and firefox.")
+        packaging.write_zip(packaging.browser_contents(target), for_store)
+        print(for_store)
+        say("Whoever installs it runs `reviewbot pair`, and types the code into its popup.")
+    elif target is Target.VSCODE:
+        path = home / "extension" / "reviewbot.vsix"
+        packaging.write_zip(packaging.vsix_contents(home, port), path)
+        print(path)
+        say('In VS Code, run "Extensions: Install from VSIX" and choose that file.')
     else:
-        for child in source.iterdir():
-            yield from _contents(child, target / child.name)
+        folder = written_folders(home).get(target, home / "extension" / target)
+        packaging.write_folder(home, target, folder, port)
+        print(folder)
+        option = "" if port == settings.DEFAULT_PORT else f" --port {port}"
+        say_steps(
+            target,
+            f"Run `reviewbot serve{option}` and open your app's reviews in the Play Console.",
+        )
+
+
+def pair() -> None:
+    """Print a code for the popup of an extension that came from a store."""
+    print(pairing.new_code(settings.home()))
+    say(f"It works once, for {pairing.CODE_MINUTES} minutes, while `reviewbot serve` runs.")
+
+
+def say_steps(target: Target, last: str) -> None:
+    steps = (f"  {number}. {step}\n" for number, step in enumerate((*STEPS[target], last), 1))
+    say(f"To load it:\n{''.join(steps)}The folder holds your pairing token, so do not share it.")
+
+
+def visible_folder(target: Target) -> Path:
+    """Not under Documents, which is often synced to other machines."""
+    return Path.home() / f"reviewbot-for-{target}"
+
+
+def written_folders(home: Path) -> dict[Target, Path]:
+    """The one that `setup` wrote for this home, else the usual one."""
+    found = {}
+    for target in STEPS:
+        note = home / "extension" / f"{target}.path"
+        folder = Path(note.read_text("utf-8")) if note.exists() else home / "extension" / target
+        if (folder / PAIRING).exists():
+            found[target] = folder
+    return found
+
+
+def pairing_in(folder: Path) -> dict[str, object]:
+    with suppress(ValueError):
+        return dict(json.loads((folder / PAIRING).read_bytes()))
+    return {}
+
+
+def refresh_extensions(home: Path) -> None:
+    """After an upgrade. A loaded extension then reloads itself."""
+    usual = [(target, home / "extension" / target) for target in STEPS]
+    for target, folder in {*written_folders(home).items(), *usual}:
+        if (folder / PAIRING).exists() and isinstance(port := pairing_in(folder).get("port"), int):
+            packaging.write_folder(home, target, folder, port)

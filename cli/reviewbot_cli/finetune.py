@@ -30,6 +30,18 @@ def finetune(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Import the files, then learn the app's replies."""
+    finetune_files(files, app, base, since, columns, encoding)
+    say("Next: `reviewbot draft FILE`, or `reviewbot extension` and `reviewbot serve`.")
+
+
+def finetune_files(
+    files: list[Path] | None,
+    app: str | None,
+    base: Path | None = None,
+    since: str | None = None,
+    columns: list[str] | None = None,
+    encoding: str = "utf-8",
+) -> None:
     with Store(settings.home()) as store:
         read = read_files(store, files, app, encoding, columns, with_replies=True)
         add_files(store, read)
@@ -41,7 +53,6 @@ def finetune(
             if since:
                 _forget_before(store, name, since)
             learn(store, name, base)
-    say("Next: `reviewbot draft FILE`, or `reviewbot extension` and `reviewbot serve`.")
 
 
 def history_of(store: Store, app: str) -> History:

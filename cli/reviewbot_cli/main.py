@@ -17,7 +17,7 @@ from reviewbot_cli.draft import draft
 from reviewbot_cli.erase import erase
 from reviewbot_cli.evaluate import evaluate
 from reviewbot_cli.export import export
-from reviewbot_cli.extension import extension
+from reviewbot_cli.extension import extension, pair
 from reviewbot_cli.finetune import finetune
 from reviewbot_cli.importing import import_
 from reviewbot_cli.inbox.command import inbox
@@ -27,6 +27,7 @@ from reviewbot_cli.pretrain import pretrain
 from reviewbot_cli.profile import profile
 from reviewbot_cli.publish import publish
 from reviewbot_cli.serve import serve
+from reviewbot_cli.setup import setup
 from reviewbot_cli.status import status
 from reviewbot_cli.sync import sync
 from reviewbot_cli.tailor import tailor
@@ -40,7 +41,7 @@ cli = typer.Typer(
 )
 Command = Callable[..., None]
 GROUPS: dict[str, dict[str, Command]] = {
-    "Start": {"demo": demo, "download": download},
+    "Start": {"setup": setup, "demo": demo, "download": download},
     "Answer reviews": {"draft": draft, "inbox": inbox, "tailor": tailor, "publish": publish},
     "Teach it": {
         "import": import_,
@@ -50,7 +51,7 @@ GROUPS: dict[str, dict[str, Command]] = {
         "evaluate": evaluate,
         "pretrain": pretrain,
     },
-    "In the browser and the editor": {"extension": extension, "serve": serve},
+    "In the browser and the editor": {"extension": extension, "serve": serve, "pair": pair},
     "Look after it": {
         "status": status,
         "settings": preferences,

@@ -2,6 +2,7 @@
 
 from reviewbot import settings
 from reviewbot.store import Store
+from reviewbot_cli.extension import refresh_extensions
 from reviewbot_cli.inputs import Port
 from reviewbot_cli.terminal import say
 from reviewbot_server.listening import listen
@@ -12,6 +13,7 @@ def serve(port: Port = settings.DEFAULT_PORT) -> None:
     home = settings.home()
     with listen(port) as listener:
         say("Loading the models...")
+        refresh_extensions(home)
         with Store(home) as store:
             if not any(map(store.has_replies, store.apps())):
                 say("Drafts are starters until you run `reviewbot finetune FILE`.")

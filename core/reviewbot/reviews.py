@@ -84,6 +84,8 @@ class Review:
     reply: Reply | None = None
     thumbs_up: int | None = None
     earlier: Earlier | None = None  # for a review that has changed since its reply
+    written_in: str = ""  # the original's language, where `text` is a translation
+    declined: tuple[str, ...] = ()  # drafts that were seen and are not wanted
     key: int | None = field(default=None, compare=False)  # in the store
 
     @property

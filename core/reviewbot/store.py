@@ -64,9 +64,8 @@ class Store:
 
     def merge(self, rows: Iterable[Review], number: int | None = None) -> Counter[Outcome]:
         """Inside `writing`. `number` is the import that can take the rows back."""
-        first = next(iter(rows), None)
-        if first and self.stand_in(first.app) != first.app:
-            self._adopt_default(first.app)
+        if first := next(iter(rows), None):
+            self.add_app(first.app)
         outcomes: Counter[Outcome] = Counter()
         changed = set()
         for row, outcome in Merge(self.db, rows, number).run():
@@ -75,6 +74,11 @@ class Store:
                 changed.add(row.app)
         self.revise(changed)
         return outcomes
+
+    def add_app(self, app: str) -> None:
+        if self.stand_in(app) != app:
+            self._adopt_default(app)
+        self.db.execute("INSERT OR IGNORE INTO apps (app) VALUES (?)", (app,))
 
     def revise(self, apps: Iterable[str]) -> None:
         query = "UPDATE apps SET revision = revision + 1 WHERE app = ?"

@@ -5,29 +5,52 @@ const UNPAIRED = 4401;
 const OTHER_VERSION = 4426;
 const MAX_TEXT = 10000;
 const MAX_AUTHOR = 500;
+const MAX_BYTES = 65536;
 const RETRY_MS = 2000;
 // Chrome stops a service worker after 30 quiet seconds, and protocol pings do not count.
 const STATUS_MS = 10000;
 
 /**
  * @typedef {{ text: string, rating: number | null, author: string, version?: string,
- *   language?: string }} Review
+ *   written_in?: string, key?: number }} Review
+ * @typedef {{ text: string, source: string, confidence: number, checks: string[] }} Draft
  * @typedef {{ text: string, sentiment: number, product: number }} Stretch
  * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Stretch[] }} Triage
- * @typedef {{ type: "draft", app: string, review: Review }
- *   | { type: "tailor", app: string, review: Review, text: string, change: string }} Request
- * @typedef {{ text: string, source: string, confidence: number, checks: string[] }} Draft
- * @typedef {{ app: string, name: string, replies: number, model: number | null }} App
+ * @typedef {{ review: Review, triage: Triage, limit: number,
+ *   earlier: { reply: string, rating: number | null } | null }} Queued
+ * @typedef {{ app: string, name: string, replies: number, model: number | null,
+ *   trained: number | null }} App
  * @typedef {"connecting" | "ready" | "offline" | "unpaired" | "other-version"} Phase
  * @typedef {{ phase: Phase, apps: App[], tailoring?: boolean }} State
- * @typedef {{ type: "draft", draft: Draft } | { type: "done", triage: Triage | null }
- *   | { type: "error", message: string }} Answer
- * @typedef {{ port: number, token: string }} Pairing
+ * @typedef {{ app: string, review?: Review } & (
+ *   { type: "draft", declined?: string[] } | { type: "queue" | "add_app" }
+ *   | { type: "tailor", text: string, change: string }
+ *   | { type: "complete" | "save" | "retire", text: string }
+ *   | { type: "learn" | "approve", text: string, offered?: string[] })} Request
+ * @typedef {{ type: "done", triage?: Triage, limit?: number, completion?: string,
+ *   queue?: Queued[], waiting?: number }} Done
+ * @typedef {{ type: "draft", draft: Draft } | Done | { type: "error", message: string }} Answer
+ * @typedef {{ state: State,
+ *   ask: (request: Request, onAnswer: (answer: Answer) => void) => () => void }} Server
+ * @typedef {{ port: number, token?: string, code?: string }} Pairing
  */
+
+/** @type {Record<Exclude<Phase, "ready">, string>} */
+export const TROUBLE = {
+  connecting: "Connecting…",
+  offline: "The server is not running. Start it with: reviewbot serve",
+  unpaired: "This extension is not paired with the server. Run: reviewbot pair",
+  "other-version": "The server is of another version. Restart it, and reload this extension.",
+};
 
 export class Client {
   /** @type {State} */
   state = { phase: "connecting", apps: [] };
+  /**
+   * Gets the token that a pairing code was traded for.
+   * @type {(token: string) => void}
+   */
+  onToken = () => {};
   /** @type {WebSocket | undefined} */
   #socket;
   /** @type {Map<string, (answer: Answer) => void>} */
@@ -66,56 +89,75 @@ export class Client {
    * @returns {() => void} cancels the request
    */
   ask(request, onAnswer) {
-    if (this.state.phase !== "ready") {
-      onAnswer({ type: "error", message: "The server is not connected." });
+    const id = String(++this.#lastId);
+    // The server can name no request in a message that is too large, or is not valid Unicode.
+    const message = JSON.stringify({ ...request, id }, (key, value) =>
+      typeof value === "string"
+        ? value.slice(0, key === "author" ? MAX_AUTHOR : MAX_TEXT).toWellFormed()
+        : value,
+    );
+    const problem =
+      (this.state.phase !== "ready" && "The server is not connected.") ||
+      (new Blob([message]).size > MAX_BYTES && "That text is too long.");
+    if (problem) {
+      queueMicrotask(() => onAnswer({ type: "error", message: problem }));
       return () => {};
     }
-    const id = String(++this.#lastId);
-    this.#open.set(id, onAnswer);
-    // The server can name no request in a message that is too large, or is not valid Unicode.
-    const { review } = request;
-    const text = review.text.slice(0, MAX_TEXT).toWellFormed();
-    const author = review.author.slice(0, MAX_AUTHOR).toWellFormed();
-    this.#send({ ...request, id, review: { ...review, text, author } });
+    this.#open.set(id, (answer) => {
+      if (request.type === "add_app" || request.type === "learn") this.#send({ type: "status" });
+      onAnswer(answer);
+    });
+    this.#socket?.send(message);
     return () => {
       if (this.#open.delete(id)) this.#send({ type: "cancel", id });
     };
   }
 
   async #connect() {
-    const { port, token } = await this.#pairing();
+    const { port, token, code } = await this.#pairing();
     if (!this.#running || this.#socket) return;
     const socket = (this.#socket = new WebSocket(`ws://127.0.0.1:${port}/socket`));
-    socket.onopen = () => this.#send({ type: "hello", protocol: PROTOCOL, token });
+    socket.onopen = () => this.#send({ type: "hello", protocol: PROTOCOL, token, code });
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-    socket.onclose = ({ code }) => {
-      this.#drop(
+    socket.onerror = () => this.#retry("offline"); // Node sends no close after a refusal
+    socket.onclose = ({ code }) =>
+      this.#retry(
         code === UNPAIRED ? "unpaired" : code === OTHER_VERSION ? "other-version" : "offline",
       );
-      this.#timer = setTimeout(() => void this.#connect(), RETRY_MS);
-    };
   }
 
-  /** @param {{ type: "status", apps: App[], tailoring: boolean } | (Answer & { id: string })} message */
+  /**
+   * @param {{ type: "status", apps: App[], tailoring: boolean } | { type: "paired", token: string }
+   *   | (Answer & { id: string })} message
+   */
   #receive(message) {
-    if (message.type === "status") {
+    if (message.type === "paired") {
+      this.onToken(message.token);
+    } else if (message.type === "status") {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#send({ type: "status" }), STATUS_MS);
       this.#publish({ phase: "ready", apps: message.apps, tailoring: message.tailoring });
-      return;
+    } else {
+      const onAnswer = this.#open.get(message.id);
+      if (message.type !== "draft") this.#open.delete(message.id);
+      onAnswer?.(message);
     }
-    const onAnswer = this.#open.get(message.id);
-    if (message.type !== "draft") this.#open.delete(message.id);
-    onAnswer?.(message);
+  }
+
+  /** @param {Phase} phase */
+  #retry(phase) {
+    this.#drop(phase);
+    this.#timer = setTimeout(() => void this.#connect(), RETRY_MS);
   }
 
   /** @param {Phase} phase */
   #drop(phase) {
     clearTimeout(this.#timer);
-    if (this.#socket) {
-      this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
-      this.#socket.close();
-      this.#socket = undefined;
+    const socket = this.#socket;
+    this.#socket = undefined;
+    if (socket) {
+      socket.onopen = socket.onmessage = socket.onerror = socket.onclose = null;
+      socket.close();
     }
     const lost = [...this.#open.values()];
     this.#open.clear();

@@ -11,7 +11,8 @@ from litserve import LitAPI
 
 from reviewbot.drafting.drafters import Drafters
 from reviewbot.store import Store
-from reviewbot_server.work import Job, Result, Work
+from reviewbot_server.protocol import Job
+from reviewbot_server.work import Result, Work
 
 
 def follow_parent() -> None:

@@ -1,6 +1,7 @@
 """One client's WebSocket: pairing, then requests that stream and can be cancelled."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,20 +14,15 @@ from reviewbot.preferences import Preferences
 from reviewbot.tailoring.brief import Brief
 from reviewbot.tailoring.vetting import tailor
 from reviewbot_server import pairing, protocol
-from reviewbot_server.protocol import (
-    Cancel,
-    Done,
-    DraftReady,
-    Failure,
-    Hello,
-    Response,
-    StatusRequest,
-)
+from reviewbot_server.chores import do_chore
+from reviewbot_server.protocol import AddApp, Chore, Done, Failure, Hello, Job, Response
 from reviewbot_server.scheduler import Scheduler
 from reviewbot_server.status import status
-from reviewbot_server.work import Job
 
 MAX_UNREAD = 2000  # messages; a client that reads none is dropped
+# A client may send this many messages at once, and so many a second. It is read no faster.
+BURST, RATE = 500, 500
+POLICY_VIOLATION = 1008
 
 
 class Connection:
@@ -43,13 +39,21 @@ class Connection:
                 return
             writer = asyncio.create_task(self._write())
             try:
-                self._send(status(self.home))
-                while self.outbox.qsize() < MAX_UNREAD:
-                    self._handle(await self._receive())
-                    await asyncio.sleep(0)
+                await self._read()
             finally:
                 for task in (writer, *self.open.values()):
                     task.cancel()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.socket.close(POLICY_VIOLATION, "Not reading"), 1)
+
+    async def _read(self) -> None:
+        clock = asyncio.get_running_loop().time
+        due = 0.0
+        self._send(await asyncio.to_thread(status, self.home))
+        while self.outbox.qsize() < MAX_UNREAD:
+            await self._handle(await self._receive())
+            due = max(due, clock() - BURST / RATE) + 1 / RATE
+            await asyncio.sleep(max(0, due - clock()))
 
     async def _receive(self) -> str:
         message = await self.socket.receive()
@@ -70,31 +74,34 @@ class Connection:
         with suppress(TimeoutError, ValidationError):
             async with asyncio.timeout(protocol.HELLO_SECONDS):
                 hello = Hello.model_validate_json(await self._receive())
-        if hello is None or not pairing.matches(hello.token, self.token):
+        if hello and hello.code and pairing.redeem(self.home, hello.code):
+            self._send(protocol.Paired(token=self.token))
+        elif not (hello and pairing.matches(hello.token, self.token)):
             await self.socket.close(protocol.UNPAIRED, "Not paired")
-        elif hello.protocol != protocol.VERSION:
+            return False
+        if hello.protocol != protocol.VERSION:
             await self.socket.close(protocol.OTHER_VERSION, f"Protocol {protocol.VERSION}")
-        else:
-            return True
-        return False
+        return hello.protocol == protocol.VERSION
 
-    def _handle(self, text: str) -> None:
+    async def _handle(self, text: str) -> None:
         try:
             request = protocol.REQUEST.validate_json(text)
         except ValidationError as error:
             problem = error.errors()[0]
             where = ".".join(map(str, problem["loc"][1:])) or "message"
-            self._send(Failure(id=_id_in(text), message=f"Bad {where}: {problem['msg']}."))
+            known = _id_in(text)
+            message = f"Bad {where}: {problem['msg'][:200]}."
+            self._send(Failure(id=None if known in self.open else known, message=message))
             return
-        if isinstance(request, StatusRequest):
-            self._send(status(self.home))
-        elif not isinstance(request, Cancel):
+        if isinstance(request, protocol.StatusRequest):
+            self._send(await asyncio.to_thread(status, self.home))
+        elif not isinstance(request, protocol.Cancel):
             self._start(request)
         elif task := self.open.pop(request.id, None):
             task.cancel()
             self._send(Done(id=request.id, cancelled=True))
 
-    def _start(self, request: Job) -> None:
+    def _start(self, request: Job | Chore | AddApp) -> None:
         if request.id in self.open:
             self._send(Failure(id=None, message=f"Request {request.id} is still open."))
         elif len(self.open) >= protocol.MAX_OPEN_REQUESTS:
@@ -102,17 +109,28 @@ class Connection:
         else:
             self.open[request.id] = asyncio.create_task(self._answer(request))
 
-    async def _answer(self, request: Job) -> None:
+    async def _answer(self, request: Job | Chore | AddApp) -> None:
         try:
-            responses = await self.scheduler.do(self, request)
-            if isinstance(responses, Brief):  # here, so that the worker never waits for it
-                draft = await tailor(Preferences.of(self.home), responses)
-                responses = [DraftReady(id=request.id, draft=draft), Done(id=request.id)]
+            responses = await self._responses(request)
         except ReviewbotError as error:
             responses = [Failure(id=request.id, message=str(error))]
+        except Exception:  # every request must end
+            logging.getLogger(__name__).exception("A request failed")
+            responses = [Failure(id=request.id, message="It failed. The server's output says why.")]
         del self.open[request.id]
         for response in responses:
             self._send(response)
+
+    async def _responses(self, request: Job | Chore | AddApp) -> list[Response]:
+        if isinstance(request, Chore | AddApp):
+            async with self.scheduler.chores:
+                await asyncio.to_thread(do_chore, self.home, request)
+            return [Done(id=request.id)]
+        result = await self.scheduler.do(self, request)
+        if not isinstance(result, Brief):
+            return result
+        draft = await tailor(Preferences.of(self.home), result)  # the worker does not wait for it
+        return [protocol.DraftReady(id=request.id, draft=draft), Done(id=request.id)]
 
 
 def _id_in(text: str) -> str | None:

@@ -20,7 +20,8 @@ from litserve.utils import LitAPIStatus, ResponseBufferItem, WorkerSetupStatus
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.device import best_device
 from reviewbot_server.api import DraftingAPI, follow_parent
-from reviewbot_server.work import Job, Result
+from reviewbot_server.protocol import Job
+from reviewbot_server.work import Result
 
 WORKER_CHECK_SECONDS = 0.5
 

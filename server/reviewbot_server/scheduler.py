@@ -1,13 +1,17 @@
 """Decides what the one worker does next. Requests wait here, where a cancel can take them back."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from reviewbot.errors import ReviewbotError
-from reviewbot_server.protocol import DraftRequest
-from reviewbot_server.work import Job, Result
+from reviewbot_server.protocol import CompleteRequest, DraftRequest, Job
+from reviewbot_server.work import Result
+
+TYPING_SECONDS = (
+    3  # for so long after a completion, reviews go singly, so that the next is not kept
+)
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,13 @@ class Scheduler:
         # A line for each client, served in turn, so that one with a long page starves no other.
         self.lines: dict[object, deque[Waiting]] = {}
         self.running: asyncio.Task[None] | None = None
+        self.typed = -float("inf")
+        self.chores = asyncio.Lock()  # they take turns, in their order
 
     async def do(self, client: object, job: Job) -> Result:
         waiting = Waiting(job, asyncio.get_running_loop().create_future())
+        if isinstance(job, CompleteRequest):
+            self.typed = time.monotonic()
         line = self.lines.setdefault(client, deque())
         line.append(waiting) if isinstance(job, DraftRequest) else line.appendleft(waiting)
         if not self.running or self.running.done():
@@ -41,7 +49,7 @@ class Scheduler:
         while batch := self._next_batch():
             try:
                 results = await self.call([waiting.job for waiting in batch])
-            except ReviewbotError as error:
+            except Exception as error:
                 for waiting in batch:
                     if not waiting.result.done():
                         waiting.result.set_exception(error)
@@ -56,7 +64,8 @@ class Scheduler:
             if not isinstance(line[0].job, DraftRequest):  # a person is waiting for this one
                 return [line.popleft()]
         batch: list[Waiting] = []
-        while self.lines and len(batch) < self.batch:
+        most = 1 if time.monotonic() - self.typed < TYPING_SECONDS else self.batch
+        while self.lines and len(batch) < most:
             line = self.lines.pop(client := next(iter(self.lines)))
             batch.append(line.popleft())
             if line:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.models import versions
+from reviewbot.models.records import Record
 from reviewbot.preferences import Preferences
 from reviewbot.store import DEFAULT_APP, Store, Tally
 from reviewbot_server.protocol import App, Status
@@ -24,5 +25,11 @@ def _app(store: Store, tally: Tally) -> App:
     name = ""
     with suppress(ReviewbotError):
         name = store.profiles.get(tally.app).name
-    model = versions.number(store.home, tally.app)
-    return App(app=tally.app, name=name or tally.app, replies=tally.replies, model=model)
+    model = versions.latest(store.home, tally.app)
+    return App(
+        app=tally.app,
+        name=name or tally.app,
+        replies=tally.replies,
+        model=int(model.name) if model else None,
+        trained=Record.of(model).at if model else None,
+    )

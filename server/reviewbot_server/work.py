@@ -1,52 +1,86 @@
 """What the worker does for each kind of request."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from reviewbot.drafting.drafters import Drafters
+from reviewbot.completion.completer import Typing
+from reviewbot.drafting.drafters import Case, Drafters, Shelf
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 from reviewbot.tailoring.brief import Brief
-from reviewbot_server.protocol import (
-    Done,
-    DraftReady,
-    DraftRequest,
-    Failure,
-    Response,
-    TailorRequest,
-)
+from reviewbot_server import protocol
+from reviewbot_server.protocol import Done, DraftReady, Failure, Job, Response, ReviewToAnswer
 
-Job = DraftRequest | TailorRequest
 Result = list[Response] | Brief
+
+QUEUE = 200  # the newest waiting reviews that a client lists
+REMEMBERED = 400  # reviews, so that typing a reply to one need not read it again
 
 
 class Work:
     def __init__(self, drafters: Drafters) -> None:
         self.drafters, self.store = drafters, drafters.store
+        self.cases: dict[Review, Case] = {}
+        self.typing = Shelf[Typing]()
 
     def do(self, jobs: Sequence[Job]) -> list[Result]:
         """A batch of several holds only requests for drafts."""
         try:
-            if isinstance(job := jobs[0], TailorRequest):
-                return [self._brief(job)]
-            return self._drafts(jobs)
+            match job := jobs[0]:
+                case protocol.CompleteRequest():
+                    return [[Done(id=job.id, completion=self._completion(job))]]
+                case protocol.TailorRequest():
+                    case = self._case(job)
+                    drafter = self.drafters.drafter(case.review.app)
+                    return [Brief.of(drafter, case.finding, job.text, job.change)]
+                case protocol.QueueRequest():
+                    return [[self._queue(job)]]
+            return self._drafts([job for job in jobs if isinstance(job, protocol.DraftRequest)])
         except ReviewbotError as error:
-            if len(jobs) > 1:  # the fault may be one app's alone
+            if len(jobs) > 1:  # the fault may be one request's alone
                 return [self.do([job])[0] for job in jobs]
             return [[Failure(id=jobs[0].id, message=str(error))]]
 
-    def _review(self, job: Job) -> Review:
-        return Review(app=self.store.known_app(job.app), **job.review.model_dump())
+    def _assess(self, reviews: Sequence[Review]) -> list[Case]:
+        cases = self.drafters.assess(reviews)
+        self.cases.update(zip(reviews, cases, strict=True))
+        while len(self.cases) > REMEMBERED:
+            del self.cases[next(iter(self.cases))]
+        return cases
 
-    def _drafts(self, jobs: Sequence[Job]) -> list[Result]:
-        cases = self.drafters.assess(list(map(self._review, jobs)))
+    def _case(self, job: protocol.About) -> Case:
+        review = job.review_in(self.store)
+        return self.cases.get(review) or self._assess([review])[0]
+
+    def _drafts(self, jobs: Sequence[protocol.DraftRequest]) -> list[Result]:
+        cases = self._assess([replace(j.review_in(self.store), declined=j.declined) for j in jobs])
         return [
             [
                 *(DraftReady(id=job.id, draft=draft) for draft in drafts),
-                Done(id=job.id, triage=case.assessment),
+                Done(id=job.id, triage=case.assessment, limit=case.review.marketplace.limit),
             ]
             for job, case, drafts in zip(jobs, cases, self.drafters.draft(cases), strict=True)
         ]
 
-    def _brief(self, job: TailorRequest) -> Brief:
-        (case,) = self.drafters.assess([self._review(job)])
-        return Brief.of(self.drafters.drafter(case.review.app), case.finding, job.text, job.change)
+    def _completion(self, job: protocol.CompleteRequest) -> str:
+        case = self._case(job)
+        if not (completer := self.drafters.drafter(case.review.app).completer):
+            return ""
+        state = completer, case.review
+        typing = self.typing.get(case.review.app, state, lambda: completer.typing(case.finding))
+        return typing.complete(job.text)
+
+    def _queue(self, job: protocol.QueueRequest) -> Done:
+        waiting = self.store.queue.waiting(self.store.known_app(job.app))
+        queue = [
+            protocol.Queued(
+                review=ReviewToAnswer.model_construct(
+                    text=(r := case.review).text, rating=r.rating, author=r.author, key=r.key
+                ),
+                triage=case.assessment.model_copy(update={"why": ()}),
+                earlier=r.earlier,
+                limit=r.marketplace.limit,
+            )
+            for case in sorted(self._assess(waiting[:QUEUE]), key=lambda c: c.assessment.place)
+        ]
+        return Done(id=job.id, queue=queue, waiting=len(waiting))

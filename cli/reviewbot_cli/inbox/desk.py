@@ -56,16 +56,16 @@ class Desk:
             if verb in CHANGES and draft:
                 drafts = self._tailor(case, drafts, draft, CHANGES[verb])
             elif verb == "w" or (verb == "e" and draft):
-                if self._write(case, draft if verb == "e" else ""):
+                if self._write(case, draft if verb == "e" else "", drafts):
                     return True
             elif not verb and draft:
-                self.store.queue.decide(Decision(case.review, draft))
+                self.store.queue.decide(Decision(case.review, draft), [draft])
                 return True
 
-    def _write(self, case: Case, text: str) -> bool:
+    def _write(self, case: Case, text: str, drafts: Sequence[Draft]) -> bool:
         while text := ask("Reply (Enter approves it; empty goes back):", text):
             if not (fault := fault_in(text, case.review.marketplace)):
-                self.store.queue.decide(Decision(case.review, text))
+                self.store.queue.decide(Decision(case.review, text), [d.text for d in drafts])
                 return True
             say(f"Not approved: {fault}.", "yellow")
         return False

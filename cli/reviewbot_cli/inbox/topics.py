@@ -82,7 +82,9 @@ def _go_through(desk: Desk, cases: Sequence[Case]) -> None:
                 for number, case in rows:
                     if answer == "n" or number in replies:
                         text = replies[number] if answer == "a" else None
-                        desk.store.queue.decide(Decision(case.review, text))
+                        desk.store.queue.decide(
+                            Decision(case.review, text), [d.text for d in offered[number - 1]]
+                        )
             say(f"Decided {count(len(replies if answer == 'a' else rows), 'review')}.")
         elif answer == "o":
             desk.go_through([case for _, case in rows])

@@ -60,11 +60,14 @@ class Guards:
             tuple(replace(s, text=self._current(s.text)) for s in template), language
         )
         # Checked once more, since joining sentences could run two harmless parts into a contact.
-        return text if particulars(text) - supplied <= self.voice.supplied else ""
+        safe = particulars(text) - supplied <= self.voice.supplied
+        return text if safe and text not in self.situation.review.declined else ""
+
+    def sober(self, text: str) -> str:
+        return SMILES.sub("", text) if Trait.CHEER in self.situation.barred else text
 
     def _current(self, sentence: str) -> str:
-        sentence = self.voice.contacts.current(sentence)
-        return SMILES.sub("", sentence) if Trait.CHEER in self.situation.barred else sentence
+        return self.sober(self.voice.contacts.current(sentence))
 
     def _signed(self, template: Template, language: str) -> str:
         rules, limit = self.voice.history.rules, self.situation.review.marketplace.limit

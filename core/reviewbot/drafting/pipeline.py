@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from reviewbot.completion.completer import Completer
 from reviewbot.drafting.answer_text import template_of
 from reviewbot.drafting.draft import Draft, Worded
 from reviewbot.drafting.editing import fill
@@ -29,6 +30,7 @@ class Drafter:
     def __init__(self, voice: Voice, meanings: Meanings, bundle: Bundle | None) -> None:
         self.voice = voice
         self.own = OwnVoice(voice, meanings, bundle) if voice.usable else None
+        self.completer = Completer(voice, self.own) if self.own else None
         self.saved: SavedAnswers | None = None
 
     def draft(self, findings: Sequence[Finding]) -> list[list[Draft]]:

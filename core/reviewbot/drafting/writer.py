@@ -14,8 +14,8 @@ from reviewbot.drafting.voice import Voice
 from reviewbot.models.bundle import Bundle
 from reviewbot.models.decoding import generate, padded, sentence_grammar
 from reviewbot.models.encoder import Floats
-from reviewbot.models.trrgen import Memory, Source
-from reviewbot.models.vocabulary import END, PAD
+from reviewbot.models.trrgen import MAX_POSITIONS, Memory, Source
+from reviewbot.models.vocabulary import END, GAPS, PAD, START
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,29 @@ class Writer:
 
     @torch.inference_mode()
     def read(self, situations: Sequence[Situation], vectors: Floats) -> list[Reading]:
+        memory = self._encode(situations, vectors)
+        return [
+            Reading(self._coherent(ids), partial(self._surprise, memory, row))
+            for row, ids in enumerate(generate(self.bundle.model, memory, self.grammar))
+        ]
+
+    def judge(
+        self, situation: Situation, vector: Floats
+    ) -> Callable[[Template, Sequence[str]], Floats]:
+        """Gives the surprise, in nats, at each of some sentences as the next in a reply."""
+        return partial(self._next, self._encode([situation], vector[None]))
+
+    @torch.inference_mode()
+    def _next(self, memory: Memory, done: Template, sentences: Sequence[str]) -> Floats:
+        model, vocabulary = self.bundle.model, self.bundle.vocabulary
+        lead = [*vocabulary.reply(done)[:-1], GAPS[done[-1].gap]] if done else [START]
+        rows = padded([(lead + vocabulary.sentence(text))[:MAX_POSITIONS] for text in sentences])
+        review = memory.select(torch.zeros(len(rows), dtype=torch.long, device=model.device))
+        surprise = model.surprise(review, rows.to(model.device), len(lead) - 1).sum(1)
+        return np.asarray(surprise.cpu().numpy(), np.float32)
+
+    @torch.inference_mode()
+    def _encode(self, situations: Sequence[Situation], vectors: Floats) -> Memory:
         bundle, count = self.bundle, len(situations)
         source = Source(
             words=padded([bundle.vocabulary.review(s.text) for s in situations]),
@@ -43,11 +66,7 @@ class Writer:
             vector=torch.from_numpy(vectors),
             age=torch.zeros(count),
         )
-        memory = bundle.model.encode(source.to(bundle.model.device))
-        return [
-            Reading(self._coherent(ids), partial(self._surprise, memory, row))
-            for row, ids in enumerate(generate(bundle.model, memory, self.grammar))
-        ]
+        return bundle.model.encode(source.to(bundle.model.device))
 
     def _coherent(self, ids: Sequence[int]) -> Template:
         template = self.bundle.vocabulary.sentences(ids) if ids[-1] == END else ()

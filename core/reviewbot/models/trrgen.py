@@ -180,9 +180,9 @@ class TRRGen(nn.Module):
     def logits(self, states: Tensor) -> Tensor:
         return F.linear(states, self.words.weight)
 
-    def surprise(self, memory: Memory, reply: Tensor) -> Tensor:
-        """Each token's cross-entropy, (batch, length - 1), and 0 on padding."""
-        states, targets = self.decode(memory, reply[:, :-1]), reply[:, 1:]
+    def surprise(self, memory: Memory, reply: Tensor, first: int = 0) -> Tensor:
+        """Each token's cross-entropy, (batch, length - 1 - first), and 0 on padding."""
+        states, targets = self.decode(memory, reply[:, :-1])[:, first:], reply[:, 1 + first :]
         real = targets != PAD  # the output layer is most of the work, so padding skips it
         losses = F.cross_entropy(self.logits(states[real]), targets[real], reduction="none")
         return losses.new_zeros(targets.shape).masked_scatter(real, losses)

@@ -33,15 +33,16 @@ PAIRS = f"""
 DECIDED = "d.review = r.key AND d.fingerprint = v.fingerprint AND d.reply IS a.text"
 
 # Unanswered reviews, and those that may have changed since their reply.
-OPEN = f"""
+_OPEN = f"""
     SELECT {REVIEW}, a.text, a.at, w.text, w.rating, w.at, d.review IS NOT NULL, d.text
     FROM reviews r
     JOIN versions v ON v.key = {LATEST_VERSION}
     LEFT JOIN replies a ON a.key = {LATEST_REPLY}
     LEFT JOIN versions w ON w.key = {ANSWERED_VERSION}
     LEFT JOIN decisions d ON {DECIDED}
-    WHERE r.app = ? AND (a.key IS NULL OR w.key != v.key OR v.at > a.at)
-    ORDER BY v.at DESC, r.key"""
+    WHERE r.app = ? AND (a.key IS NULL OR w.key != v.key OR v.at > a.at)"""
+OPEN = f"{_OPEN} ORDER BY v.at DESC, r.key"
+ONE_OPEN = f"{_OPEN} AND r.key = ?"
 
 ANY = "SELECT 1 FROM reviews LIMIT 1"
 

@@ -61,7 +61,7 @@ def _finding(review: Review, vector: Floats, subjects: Floats, concerns: Floats)
         vector,
         subjects,
         subject=subject,
-        language=language_of(review.opening, review.language),
+        language=review.written_in or language_of(review.opening, review.language),
         flags=flags,
         sure_of=tuple(flag for flag in flags if chances[flag] >= SURE),
         life_at_risk=life_at_risk,

@@ -1,13 +1,41 @@
 // Owns the socket, which a content script may not open, and relays for each page.
 import { Client } from "./client.js";
+import { BUILD } from "./page/build.js";
+
+const DEFAULT_PORT = 8731;
 
 /** @type {Set<chrome.runtime.Port>} */
 const pages = new Set();
 
-const client = new Client(
-  async () => (await fetch(chrome.runtime.getURL("pairing.json"), { cache: "no-store" })).json(),
-  (state) => pages.forEach((page) => page.postMessage({ type: "state", state })),
-);
+/** @type {string | undefined} typed into the popup, and tried once */
+let code;
+
+/** @param {string} name */
+const read = (name) => fetch(chrome.runtime.getURL(name), { cache: "no-store" });
+
+const client = new Client(pairing, (state) => {
+  pages.forEach((page) => page.postMessage({ type: "state", state }));
+  if (state.phase === "unpaired") void chrome.storage.local.remove("token");
+  if (state.phase === "ready" || state.phase === "other-version") void reloadIfUpgraded();
+});
+client.onToken = (/** @type {string} */ token) => void chrome.storage.local.set({ token });
+
+/** From the folder, unless the popup has paired it since. One from a store has no such file. */
+async function pairing() {
+  const written = await read("pairing.json").then(
+    (file) => file.json(),
+    () => ({}),
+  );
+  const typed = await chrome.storage.local.get(["port", "token"]);
+  const attempt = { port: DEFAULT_PORT, ...written, ...typed, code };
+  code = undefined;
+  return attempt;
+}
+
+async function reloadIfUpgraded() {
+  const onDisk = await (await read("page/build.js")).text();
+  if (!onDisk.includes(`"${BUILD}"`)) chrome.runtime.reload();
+}
 
 chrome.runtime.onConnect.addListener((page) => {
   /** @type {Map<number, () => void>} */
@@ -21,12 +49,16 @@ chrome.runtime.onConnect.addListener((page) => {
       const { id, request } = message;
       const cancel = client.ask(request, (answer) => {
         if (answer.type !== "draft") cancels.delete(id);
-        page.postMessage({ type: "answer", id, answer });
+        if (pages.has(page)) page.postMessage({ type: "answer", id, answer });
       });
       cancels.set(id, cancel);
     } else if (message.type === "cancel") {
       cancels.get(message.id)?.();
       cancels.delete(message.id);
+    } else if (message.type === "pair") {
+      code = message.code;
+      client.stop();
+      client.start();
     } else {
       void chrome.runtime.openOptionsPage();
     }

@@ -10,6 +10,9 @@ const LABELS = {
   starLabel: "Element whose aria-label gives the stars",
   filledStar: "One filled star",
   version: "App version",
+  translation: "Banner of a translated review",
+  publishButton: "Publish button",
+  nextPage: "Next page button (outside the card)",
   publishedReply: "Published reply",
   replyBox: "Reply box",
 };

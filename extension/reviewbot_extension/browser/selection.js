@@ -24,8 +24,9 @@ function refresh() {
     rating: Number(form.rating.value) || null,
     author: "",
   };
-  if (!app || !review.text) return;
+  if (!app || !review.text || link.state.phase !== "ready") return;
   const panel = new Panel(link, app, review);
   form.after(panel.host);
+  panel.ask();
   dismiss = () => panel.remove();
 }

@@ -30,6 +30,8 @@ VARIANTS = {
     "HSAPA with length and stars": Config(),
 }
 
+SMALL = {"width": 64, "hidden": 32, "dropout": 0.4}  # Amazon has a twelfth of Play's reviews
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -37,24 +39,24 @@ class Setting:
     seen: list[Voted]
     tested: list[Voted]
     recipe: Recipe
+    sizes: dict[str, float]  # that differ from the shipped model's
 
 
 def settings(data: Path, sample: int | None) -> Iterator[Setting]:
     play, amazon, draw = votes.play(data), votes.amazon(data), random.Random(0)
-    small = Recipe(passes=2, batch=64, rate=2e-3)
-    recipe = replace(small, passes=1) if sample else Recipe()
+    recipe = Recipe(passes=1, batch=96) if sample else Recipe()
     warm = set(draw.sample(range(len(play)), len(play) // 5))
     for columns, reviews, held_out, chosen in (
         ({"Play, cold": 0, "Play, cold, long": LONG}, play, None, recipe),
         ({"Play, warm": 0}, play, warm, recipe),
-        ({"Amazon, cold": 0}, amazon, None, small),
+        ({"Amazon, cold": 0}, amazon, None, Recipe(passes=3, batch=32, decay=0.3)),
     ):
         sides: dict[bool, list[Voted]] = {False: [], True: []}
         for place, review in enumerate(reviews):
             sides[place in held_out if held_out else review.product.held_out].append(review)
         seen = sides[False]
         seen = draw.sample(seen, min(sample or len(seen), len(seen)))
-        yield Setting(columns, seen, sides[True], chosen)
+        yield Setting(columns, seen, sides[True], chosen, SMALL if reviews is amazon else {})
 
 
 def main() -> None:
@@ -70,7 +72,11 @@ def main() -> None:
         for name, config in VARIANTS.items():
             for seed in range(options.seeds):
                 print(f"{next(iter(setting.columns))}: {name}, seed {seed}", file=sys.stderr)
-                model = trainer.new(config, setting.seen, replace(setting.recipe, seed=seed))
+                model = trainer.new(
+                    config.model_copy(update=setting.sizes),
+                    setting.seen,
+                    replace(setting.recipe, seed=seed),
+                )
                 runs.append(
                     (name, trainer.scores(model, setting.tested, own_vectors(setting.seen)))
                 )

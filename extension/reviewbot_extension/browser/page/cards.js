@@ -1,4 +1,5 @@
-// Reads the Console's review cards, and writes into their reply boxes.
+// Reads the Console's review cards.
+import { languageNamedIn } from "./languages.js";
 
 /**
  * @import { Review } from "../client.js"
@@ -34,23 +35,24 @@ function outermost(elements) {
 /**
  * @param {Element} card
  * @param {Selectors} selectors
- * @returns {Review | undefined} nothing if the review is answered, or has no text
+ * @returns {{ review: Review, reply: string }} the reply is the published one, if there is one
  */
-export function readUnanswered(card, selectors) {
-  const text = textOf(card.querySelector(selectors.body));
-  const published = card.querySelector(selectors.publishedReply);
-  if (!text || (published?.checkVisibility() && textOf(published))) return undefined;
-  return {
-    text,
-    author: textOf(card.querySelector(selectors.author)),
+export function readCard(card, selectors) {
+  /** @param {string} selector */
+  const text = (selector) => textOf(card.querySelector(selector));
+  const review = {
+    text: text(selectors.body),
+    author: text(selectors.author),
     rating: stars(card, selectors),
-    version: textOf(card.querySelector(selectors.version)).match(/\d[\w.-]{0,60}/)?.[0] ?? "",
+    version: text(selectors.version).match(/\d[\w.-]{0,60}/)?.[0] ?? "",
+    written_in: languageNamedIn(text(selectors.translation)),
   };
+  return { review, reply: text(selectors.publishedReply) };
 }
 
 /** @param {Element | null} node */
 function textOf(node) {
-  return node instanceof HTMLElement ? node.innerText.trim() : "";
+  return node instanceof HTMLElement && node.checkVisibility() ? node.innerText.trim() : "";
 }
 
 /**
@@ -65,31 +67,4 @@ function stars(card, selectors) {
     ? Math.min(...numbers)
     : card.querySelectorAll(selectors.filledStar).length;
   return rating >= 1 && rating <= 5 ? rating : null;
-}
-
-/**
- * @param {Element} card
- * @param {Selectors} selectors
- */
-export function replyBox(card, selectors) {
-  return [...card.querySelectorAll(selectors.replyBox)]
-    .filter((box) => box instanceof HTMLElement)
-    .find((box) => box.checkVisibility());
-}
-
-/**
- * Replaces the box's text as typing would, so that the page's handlers and Ctrl+Z both work.
- * @param {HTMLElement} box
- * @param {string} text
- * @returns {string | undefined} what the box held; nothing if it took no text
- */
-export function typeInto(box, text) {
-  box.focus();
-  // Without the focus, the text would land in some other review's box.
-  if (document.activeElement !== box) return undefined;
-  const isField = box instanceof HTMLTextAreaElement || box instanceof HTMLInputElement;
-  const before = isField ? box.value : box.innerText;
-  if (isField) box.select();
-  else getSelection()?.selectAllChildren(box);
-  return document.execCommand(text ? "insertText" : "delete", false, text) ? before : undefined;
 }

@@ -1,9 +1,7 @@
 // Builds elements. Strings become text nodes, so no review or draft is ever parsed as markup.
 
-const styles = new CSSStyleSheet();
-void fetch(new URL("panel.css", import.meta.url))
-  .then((response) => response.text())
-  .then((css) => styles.replace(css));
+// As text, since Firefox lets no content script adopt a style sheet.
+const css = await (await fetch(new URL("panel.css", import.meta.url))).text();
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -51,8 +49,7 @@ export function copyButton(label, text) {
 export function island(name, ...children) {
   const host = document.createElement(name);
   const root = host.attachShadow({ mode: "open" });
-  root.adoptedStyleSheets = [styles];
-  root.append(...children);
+  root.append(element("style", {}, css), ...children);
   // The Console may act on any click in a card.
   host.addEventListener("click", (event) => event.stopPropagation());
   return host;

@@ -1,9 +1,10 @@
-// A page's line to the service worker. It reconnects when Chrome stops the worker.
+// A page's line to the service worker. It reconnects when the browser stops the worker.
 
 /**
  * @import { Answer, Request, State } from "../client.js"
  * @typedef {{ type: "ask", id: number, request: Request }
- *   | { type: "cancel", id: number } | { type: "options" }} ToWorker
+ *   | { type: "cancel", id: number } | { type: "pair", code: string }
+ *   | { type: "options" }} ToWorker
  * @typedef {{ type: "state", state: State } | { type: "answer", id: number, answer: Answer }} ToPage
  */
 
@@ -34,7 +35,8 @@ export class Link {
    */
   ask(request, onAnswer) {
     const id = ++this.#lastId;
-    this.#open.set(id, onAnswer);
+    if (this.#port) this.#open.set(id, onAnswer);
+    else queueMicrotask(() => onAnswer({ type: "error", message: "Reconnecting…" }));
     this.send({ type: "ask", id, request });
     return () => {
       if (this.#open.delete(id)) this.send({ type: "cancel", id });
@@ -65,8 +67,10 @@ export class Link {
     });
     this.#port.onDisconnect.addListener(() => {
       this.#port = undefined;
-      this.#open.clear();
       this.state = { phase: "connecting", apps: [] };
+      const lost = [...this.#open.values()];
+      this.#open.clear();
+      for (const onAnswer of lost) onAnswer({ type: "error", message: "Reconnecting…" });
       this.#onChange();
       setTimeout(() => this.#connect(), RECONNECT_MS);
     });

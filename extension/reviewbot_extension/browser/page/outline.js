@@ -1,6 +1,13 @@
 // The page's structure, for finding new selectors. It holds no text, labels, links or ids.
 
-const SKIPPED = new Set(["script", "style", "svg", "reviewbot-bar", "reviewbot-drafts"]);
+const SKIPPED = new Set([
+  "script",
+  "style",
+  "svg",
+  "reviewbot-bar",
+  "reviewbot-drafts",
+  "reviewbot-ghost",
+]);
 const SHOWN_VALUES = new Set(["debug-id", "role", "contenteditable"]);
 const MAX_LINES = 1500;
 

@@ -1,63 +1,88 @@
 // One review's drafts.
-import { button, copyButton, element, island } from "./dom.js";
+import { button, element, island } from "./dom.js";
+import { actionsView, optionView } from "./option.js";
 import { triageView } from "./triage.js";
 
 /**
- * @import { Answer, Draft, Review } from "../client.js"
- * @import { Link } from "./link.js"
- * @typedef {(text: string) => string | undefined} Insert returns the text that it replaced
+ * @import { Done, Draft, Request, Review, Server } from "../client.js"
+ * @typedef {{ read: () => string | undefined, write: (text: string) => boolean }} Box
  */
 
-/** @type {Record<string, string>} */
-const SOURCES = {
-  trrgen: "Composed from your sentences",
-  history: "From a past reply",
-  saved: "Your saved answer",
-  starter: "Starter reply",
-  llm: "Tailored by your larger model",
-};
-const CHANGES = { fit: "Fit", shorten: "Shorten", translate: "Translate" };
-/** @type {Record<string, string>} */
-const CHECKS = {
-  promise: "makes a promise",
-  fixed: "says it is fixed",
-  price: "names a price",
-  version: "names a version",
-  date: "names a date",
-  erases_data: "may erase data",
-};
+const CHANGES = { fit: "Fit to the review", shorten: "Shorten", translate: "Translate" };
+const REMEMBERED = 30; // drafts
 
 export class Panel {
+  /** @type {"waiting" | "asking" | "done"} */
+  phase = "waiting";
+  /** Once the developer has acted on these drafts, they stay as they are. */
+  touched = false;
+  /** @type {string[]} */
+  offered = [];
+  /**
+   * Called when the drafts have come, and when something was saved or retired.
+   * @type {(taught: boolean) => void}
+   */
+  onChange = () => {};
+  /** @type {Draft[]} */
+  #drafts = [];
+  #limit = 350;
   #triage = element("div");
-  #list = element("div", { role: "listbox", "aria-label": "Suggested replies" });
-  // Beside the list, because an option may not hold a button.
-  #copies = element("div", { class: "copies" });
+  #count = element("span", { class: "count" });
+  #list = element("div", { role: "listbox", "aria-label": "Suggested replies", hidden: "" });
+  #actions = element("div", { class: "actions" });
   #note = element("p", { role: "status", class: "note" }, "Drafting…");
+  #body = element("div", { class: "drafts" }, this.#list, this.#actions);
+  #toggle = button("Dismiss", () => this.dismiss());
   host = island(
     "reviewbot-drafts",
-    this.#triage,
-    element("div", { class: "drafts" }, this.#list, this.#copies),
+    element(
+      "div",
+      { class: "head" },
+      this.#triage,
+      this.#count,
+      button("Other drafts", () => this.others()),
+      this.#toggle,
+    ),
+    this.#body,
     this.#note,
   );
-  /** @type {(() => void)[]} */
-  #cancels = [];
-  #link;
+  /** @type {Set<() => void>} */
+  #cancels = new Set();
+  /** @type {string | undefined} what the developer was asked to agree to */
+  #replacing;
+  #server;
   #about;
-  #insert;
+  #box;
 
   /**
-   * @param {Link} link
+   * @param {Server} server
    * @param {string} app
    * @param {Review} review
-   * @param {Insert} [insert] without it, drafts can only be copied
+   * @param {Box} [box] without it, drafts can only be copied
    */
-  constructor(link, app, review, insert) {
-    this.#link = link;
+  constructor(server, app, review, box) {
+    this.#server = server;
     this.#about = { app, review };
-    this.#insert = insert;
-    this.#cancels.push(link.ask({ type: "draft", app, review }, (answer) => this.#show(answer)));
+    this.#box = box;
     // The Console closes its reply toolbar when the box loses the focus.
-    this.#list.addEventListener("mousedown", (event) => insert && event.preventDefault());
+    this.#list.addEventListener("mousedown", (event) => box && event.preventDefault());
+  }
+
+  /** @param {string[]} declined */
+  ask(declined = []) {
+    this.phase = "asking";
+    this.#request({ type: "draft", ...this.#about, declined }, (drafts, done) => {
+      this.phase = done || this.#server.state.phase === "ready" ? "done" : "waiting";
+      if (done) this.#arrived(drafts, done, declined.length > 0);
+      this.onChange(false);
+    });
+  }
+
+  /** Takes back a request for drafts that has not been answered. */
+  pause() {
+    if (this.phase !== "asking") return;
+    this.#cancels.forEach((cancel) => cancel());
+    this.phase = "waiting";
   }
 
   remove() {
@@ -65,84 +90,140 @@ export class Panel {
     this.host.remove();
   }
 
-  /**
-   * @param {string} text
-   * @param {string} change
-   */
-  #tailor(text, change) {
-    this.#note.textContent = "Asking your larger model…";
-    this.#cancels.push(
-      this.#link.ask({ type: "tailor", ...this.#about, text, change }, (answer) =>
-        this.#show(answer),
-      ),
-    );
+  others() {
+    this.touched = true;
+    this.ask(this.offered);
   }
 
-  /** @param {Answer} answer */
-  #show(answer) {
-    if (answer.type === "done" && answer.triage) this.#triage.append(triageView(answer.triage));
-    if (answer.type === "draft") this.#add(answer.draft);
-    else if (answer.type === "error") this.#note.textContent = answer.message;
-    else if (this.#list.children.length) this.#note.textContent = "";
-    else this.#note.textContent = "Every draft for this review was retired or ruled out.";
+  dismiss(hidden = !this.#body.hidden) {
+    this.#body.hidden = this.#note.hidden = hidden;
+    this.#toggle.textContent = hidden ? "Show drafts" : "Dismiss";
   }
 
-  /** @param {Draft} draft */
-  #add({ text, source, checks }) {
-    const option = element(
-      "div",
-      { role: "option", tabindex: "0", "aria-selected": "false" },
-      element("div", { class: "text", dir: "auto" }, text),
-      element(
-        "div",
-        { class: "facts" },
-        SOURCES[source] ?? source,
-        ...checks.map((check) =>
-          element("span", { class: "check" }, `Check: ${CHECKS[check] ?? check}`),
-        ),
-      ),
-    );
-    option.addEventListener("click", () => this.#take(option, text));
-    option.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      this.#take(option, text);
-    });
-    this.#list.append(option);
-    const changes = Object.entries(this.#link.state.tailoring ? CHANGES : {});
-    this.#copies.append(
-      element(
-        "div",
-        {},
-        copyButton("Copy", () => text),
-        ...changes.map(([change, label]) => button(label, () => this.#tailor(text, change))),
-      ),
-    );
+  /** Shows the length of what the box holds. */
+  count() {
+    const length = this.#box?.read()?.length ?? 0;
+    this.#count.textContent = length ? `${length}/${this.#limit}` : "";
+    this.#count.classList.toggle("check", length > this.#limit);
   }
 
-  /**
-   * @param {Element} option
-   * @param {string} text
-   */
-  #take(option, text) {
-    const insert = this.#insert;
-    if (!insert) return;
-    const before = insert(text);
-    if (before === undefined) {
-      this.#note.textContent = "No reply box was found. Open it and try again, or use Copy.";
-      return;
+  /** @param {number} place */
+  take(place) {
+    const [text, box] = [this.#drafts[place]?.text, this.#box];
+    if (!text || !box || this.#body.hidden) return;
+    this.touched = true;
+    const before = box.read();
+    const asked = JSON.stringify([before, text]);
+    if (before?.trim() && !this.offered.includes(before) && this.#replacing !== asked) {
+      this.#replacing = asked;
+      this.#say(
+        "The box has your own words. Take it again to replace them, or: ",
+        button("Replace", () => this.take(place)),
+      );
+    } else if (before === undefined || !box.write(text)) {
+      this.#say("No reply box was found. Open it and try again, or use Copy.");
+    } else {
+      this.#replacing = undefined;
+      this.#select(place);
+      const undo = () => {
+        if (box.read() === text && box.write(before)) this.#select(-1);
+        this.#say(box.read() === before ? "" : "You have edited it since. Ctrl+Z goes back.");
+      };
+      this.#say("In the reply box. Read it before it goes out. ", button("Undo", undo));
     }
-    this.#select(option);
-    const undo = button("Undo", () => {
-      insert(before);
-      this.#select(undefined);
-      this.#note.textContent = "";
-    });
-    this.#note.replaceChildren("In the reply box. Read it before you publish. ", undo);
   }
 
-  /** @param {Element | undefined} chosen */
+  /**
+   * @param {Draft[]} drafts
+   * @param {Done} done
+   * @param {boolean} others
+   */
+  #arrived(drafts, { triage, limit }, others) {
+    if (triage && !this.#triage.hasChildNodes()) this.#triage.append(triageView(triage));
+    this.#limit = limit ?? this.#limit;
+    const none = others ? "There are no other drafts." : "Every draft was retired or ruled out.";
+    this.#say(drafts.length ? "" : none);
+    if (others) this.dismiss(false);
+    if (drafts.length || !others) this.#show(drafts);
+  }
+
+  /** @param {Draft[]} drafts */
+  #show(drafts) {
+    if (JSON.stringify(drafts) === JSON.stringify(this.#drafts)) return;
+    this.#drafts = drafts;
+    this.offered = [...new Set([...this.offered, ...drafts.map(({ text }) => text)])].slice(
+      -REMEMBERED,
+    );
+    this.#list.hidden = !drafts.length;
+    this.#list.replaceChildren(
+      ...drafts.map((draft, place) =>
+        optionView(draft, place + 1, this.#limit, () => this.take(place)),
+      ),
+    );
+    this.#actions.replaceChildren(...drafts.map(({ text }) => actionsView(text, this.#more(text))));
+  }
+
+  /** @param {string} text */
+  #more(text) {
+    /** @type {Record<string, () => void>} */
+    const more = {
+      "Save as an answer": () =>
+        this.#teach("save", text, "Saved. It leads for reviews like this."),
+      Retire: () => this.#teach("retire", text, "Retired. It will not be offered again."),
+    };
+    for (const [change, label] of Object.entries(this.#server.state.tailoring ? CHANGES : {})) {
+      more[label] = () => {
+        this.touched = true;
+        this.#say("Asking your larger model…");
+        this.#request({ type: "tailor", ...this.#about, text, change }, (drafts, done) => {
+          if (done) this.#say("");
+          this.#show([...this.#drafts.slice(0, 5), ...drafts]);
+        });
+      };
+    }
+    return more;
+  }
+
+  /**
+   * @param {"save" | "retire"} type
+   * @param {string} text
+   * @param {string} outcome
+   */
+  #teach(type, text, outcome) {
+    this.touched = true;
+    this.#request({ type, ...this.#about, text }, (_, done) => {
+      if (!done) return;
+      if (type === "retire") this.#show(this.#drafts.filter((draft) => draft.text !== text));
+      this.#say(outcome);
+      this.onChange(true);
+    });
+  }
+
+  /**
+   * @param {Request} request
+   * @param {(drafts: Draft[], done?: Done) => void} onEnd has no `done` after an error
+   */
+  #request(request, onEnd) {
+    /** @type {Draft[]} */
+    const drafts = [];
+    const cancel = this.#server.ask(request, (answer) => {
+      if (answer.type === "draft") return void drafts.push(answer.draft);
+      this.#cancels.delete(cancel);
+      if (answer.type === "error") this.#say(answer.message);
+      onEnd(drafts, answer.type === "done" ? answer : undefined);
+    });
+    this.#cancels.add(cancel);
+  }
+
+  /** @param {(Node | string)[]} parts */
+  #say(...parts) {
+    this.#note.replaceChildren(...parts.filter(Boolean));
+  }
+
+  /** @param {number} chosen */
   #select(chosen) {
-    for (const option of this.#list.children) option.ariaSelected = String(option === chosen);
+    [...this.#list.children].forEach((option, place) =>
+      option.setAttribute("aria-selected", String(place === chosen)),
+    );
   }
 }

@@ -7,6 +7,9 @@ export const DEFAULTS = {
   starLabel: '[debug-id="star-icons"]',
   filledStar: "material-icon.star-filled",
   version: '[debug-id="version-name"]',
+  translation: '[debug-id="original-language-area-header"]',
+  publishButton: '[debug-id="submit-button"]',
+  nextPage: "material-button.next",
   publishedReply: ".conversation-content",
   replyBox: 'textarea, [contenteditable]:not([contenteditable="false"])',
 };

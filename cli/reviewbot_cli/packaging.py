@@ -1,0 +1,95 @@
+"""Puts each extension together from the package's files."""
+
+import hashlib
+import json
+import sys
+import zipfile
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from reviewbot.files import replacing
+from reviewbot_server import pairing
+
+Contents = dict[str, bytes]
+
+PAIRING = "pairing.json"
+VIEW = ("dom.js", "option.js", "panel.js", "panel.css", "triage.js")  # also the editor's
+FIREFOX = {
+    "background": {"scripts": ["background.js"], "type": "module"},
+    # Its default policy would turn ws: into wss:.
+    "content_security_policy": {"extension_pages": "script-src 'self'"},
+    "browser_specific_settings": {
+        "gecko": {
+            "id": "extension@reviewbot.invalid",
+            "strict_min_version": "140.0",
+            "data_collection_permissions": {"required": ["none"]},
+        }
+    },
+}
+
+
+class Target(StrEnum):
+    CHROME = "chrome"
+    FIREFOX = "firefox"
+    VSCODE = "vscode"
+
+
+def _under(source: Traversable, name: str = "") -> Iterator[tuple[str, bytes]]:
+    if source.is_file():
+        yield name, source.read_bytes()
+    else:
+        for child in sorted(source.iterdir(), key=lambda child: child.name):
+            yield from _under(child, f"{name}/{child.name}".lstrip("/"))
+
+
+def _with_client(folder: str) -> Contents:
+    source = files("reviewbot_extension")
+    return dict([*_under(source / folder), *_under(source / "client.js", "client.js")])
+
+
+def browser_contents(target: Target) -> Contents:
+    """With no token."""
+    contents = _with_client("browser")
+    manifest = json.loads(contents["manifest.json"])
+    # By this a loaded extension sees that its files were upgraded.
+    build = hashlib.sha256(b"".join(contents.values())).hexdigest()[:8]
+    contents["page/build.js"] = f'export const BUILD = "{build}";\n'.encode()
+    if target is Target.FIREFOX:
+        del manifest["minimum_chrome_version"]
+        manifest |= FIREFOX
+    return contents | {"manifest.json": json.dumps(manifest, indent=2).encode()}
+
+
+def write_folder(home: Path, target: Target, folder: Path, port: int) -> None:
+    """In place: the browser may have the folder open, and knows it by its path."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / PAIRING).touch(mode=0o600)
+    paired = {PAIRING: json.dumps({"port": port, "token": pairing.token(home)}).encode()}
+    # The mark of the build goes last, since it makes the browser load the rest.
+    for name, content in sorted(
+        (browser_contents(target) | paired).items(), key=lambda e: "build" in e[0]
+    ):
+        (path := folder / name).parent.mkdir(exist_ok=True)
+        if not path.exists() or path.read_bytes() != content:
+            path.write_bytes(content)
+
+
+def vsix_contents(home: Path, port: int) -> Contents:
+    """It reads the token from reviewbot's folder, so the file holds none."""
+    contents, browser = _with_client("vscode"), _with_client("browser")
+    contents |= {f"page/{name}": browser[f"page/{name}"] for name in VIEW}
+    serve = [sys.executable, "-m", "reviewbot_cli", "serve", "--port", str(port)]
+    contents[PAIRING] = json.dumps({"port": port, "home": str(home), "serve": serve}).encode()
+    wrapping = {"[Content_Types].xml": contents.pop("content-types.xml")}
+    wrapping["extension.vsixmanifest"] = contents.pop("extension.vsixmanifest")
+    return wrapping | {f"extension/{name}": content for name, content in contents.items()}
+
+
+def write_zip(contents: Mapping[str, bytes], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as filled, zipfile.ZipFile(filled, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)

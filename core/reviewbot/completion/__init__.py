@@ -1,0 +1,1 @@
+"""Continues the sentence that the developer is typing."""

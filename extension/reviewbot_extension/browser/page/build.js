@@ -1,0 +1,2 @@
+// Set to a digest of the files when the extension is written.
+export const BUILD = "";

@@ -1,0 +1,118 @@
+// Grey text that continues what is typed in a reply box. Tab takes it.
+import { caretAtEnd, textIn } from "./box.js";
+import { element, island } from "./dom.js";
+
+/**
+ * @import { Review, Server } from "../client.js"
+ * @typedef {(box: HTMLElement) => { app: string, review: Review } | undefined} Subject
+ */
+
+const PAUSE_MS = 40;
+// What decides where each letter falls.
+const LAYOUT = (
+  "font-family font-size font-weight font-style line-height letter-spacing word-spacing padding-top " +
+  "padding-right padding-bottom padding-left text-align text-indent direction tab-size color"
+).split(" ");
+
+export class Ghost {
+  #typed = element("span", { class: "typed", "aria-hidden": "true" });
+  #rest = element("span", { class: "rest", role: "status" });
+  #sheet = element("div", { class: "ghost" }, this.#typed, this.#rest);
+  #host = island("reviewbot-ghost", this.#sheet);
+  /** @type {{ box: HTMLElement, about: string, whole: string } | undefined} */
+  #shown;
+  #cancel = () => {};
+  #server;
+  #subject;
+
+  /**
+   * @param {Server} server
+   * @param {Subject} subject what a box is the reply to, if it is a reply box
+   */
+  constructor(server, subject) {
+    this.#server = server;
+    this.#subject = subject;
+    /** @type {{ [Name in keyof DocumentEventMap]?: (event: DocumentEventMap[Name]) => void }} */
+    const handlers = {
+      input: (event) => this.#onInput(/** @type {InputEvent} */ (event)),
+      compositionend: (event) => this.#onInput(event),
+      compositionstart: () => this.#hide(),
+      focusout: () => this.#hide(),
+      keydown: (event) => this.#onKey(event),
+      selectionchange: () => this.check(),
+      scroll: () => this.check(),
+    };
+    for (const [name, handler] of Object.entries(handlers)) {
+      document.addEventListener(name, /** @type {EventListener} */ (handler), true);
+    }
+  }
+
+  /** Follows the box, and goes once its text, caret or review no longer fit. */
+  check() {
+    if (!this.#shown) return;
+    const { box, about, whole } = this.#shown;
+    const typed = textIn(box);
+    const fits = whole.startsWith(typed) && whole !== typed && caretAtEnd(box);
+    if (!fits || about !== JSON.stringify(this.#subject(box))) {
+      this.#clear();
+      return;
+    }
+    const [style, { left, top }] = [getComputedStyle(box), box.getBoundingClientRect()];
+    for (const name of LAYOUT) this.#sheet.style.setProperty(name, style.getPropertyValue(name));
+    Object.assign(this.#sheet.style, {
+      left: `${left + box.clientLeft}px`,
+      top: `${top + box.clientTop}px`,
+      width: `${box.clientWidth}px`,
+      height: `${box.clientHeight}px`,
+    });
+    this.#typed.textContent = typed;
+    this.#rest.textContent = whole.slice(typed.length);
+    if (!this.#host.isConnected) document.body.append(this.#host);
+    this.#sheet.scrollTop = box.scrollTop;
+    // All that Tab would take must be there to read.
+    const spills = this.#sheet.scrollHeight > box.scrollTop + box.clientHeight + 8;
+    if (spills) this.#sheet.style.height = `${this.#sheet.scrollHeight - box.scrollTop}px`;
+  }
+
+  /** @param {UIEvent & { isComposing?: boolean, inputType?: string }} event */
+  #onInput({ target: box, isComposing, inputType = "" }) {
+    this.#cancel();
+    if (isComposing || /^(history|delete)/.test(inputType)) this.#clear();
+    else this.check();
+    if (isComposing || /^(history|delete)/.test(inputType) || this.#shown) return;
+    const subject = box instanceof HTMLElement && this.#subject(box);
+    if (!subject) return;
+    const timer = setTimeout(() => {
+      const text = textIn(box);
+      this.#cancel = this.#server.ask({ type: "complete", ...subject, text }, (answer) => {
+        if (answer.type !== "done" || !answer.completion) return;
+        this.#shown = { box, about: JSON.stringify(subject), whole: text + answer.completion };
+        this.check();
+      });
+    }, PAUSE_MS);
+    this.#cancel = () => clearTimeout(timer);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    this.check();
+    const modified = event.shiftKey || event.altKey || event.ctrlKey || event.metaKey;
+    if (!this.#shown || event.isComposing || modified) return;
+    if (event.key !== "Tab" && event.key !== "Escape") return;
+    event.preventDefault();
+    event.stopPropagation();
+    const rest = this.#rest.textContent ?? "";
+    this.#hide();
+    if (event.key === "Tab") document.execCommand("insertText", false, rest);
+  }
+
+  #hide() {
+    this.#cancel();
+    this.#clear();
+  }
+
+  #clear() {
+    this.#shown = undefined;
+    this.#typed.textContent = this.#rest.textContent = "";
+  }
+}

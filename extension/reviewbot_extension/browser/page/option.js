@@ -1,0 +1,70 @@
+// One draft, and what can be done with it.
+import { button, copyButton, element } from "./dom.js";
+
+/** @import { Draft } from "../client.js" */
+
+/** @type {Record<string, string>} */
+const SOURCES = {
+  trrgen: "Composed from your sentences",
+  history: "From a past reply",
+  saved: "Your saved answer",
+  starter: "Starter reply",
+  llm: "Tailored by your larger model",
+};
+/** @type {Record<string, string>} */
+const CHECKS = {
+  promise: "makes a promise",
+  fixed: "says it is fixed",
+  price: "names a price",
+  version: "names a version",
+  date: "names a date",
+  erases_data: "may erase data",
+};
+
+/**
+ * @param {Draft} draft
+ * @param {number} number
+ * @param {number} limit
+ * @param {() => void} take
+ */
+export function optionView({ text, source, checks }, number, limit, take) {
+  const option = element(
+    "div",
+    { role: "option", tabindex: "0", "aria-selected": "false" },
+    element("div", { class: "text", dir: "auto" }, text),
+    element(
+      "div",
+      { class: "facts" },
+      [number, SOURCES[source] ?? source, `${text.length}/${limit}`].join(" · "),
+      ...checks.map((check) =>
+        element("span", { class: "check" }, `Check: ${CHECKS[check] ?? check}`),
+      ),
+    ),
+  );
+  option.addEventListener("click", take);
+  option.addEventListener("keydown", (event) => {
+    const beside = { ArrowDown: option.nextSibling, ArrowUp: option.previousSibling }[event.key];
+    if (beside instanceof HTMLElement) beside.focus();
+    else if (event.key === "Enter" || event.key === " ") take();
+    else return;
+    event.preventDefault();
+  });
+  return option;
+}
+
+/**
+ * These stand beside the list, because an option may not hold a button.
+ * @param {string} text
+ * @param {Record<string, () => void>} more by label
+ */
+export function actionsView(text, more) {
+  const buttons = Object.entries(more).map(([label, action]) => button(label, action));
+  const menu = element("details", {}, element("summary", {}, "More"), ...buttons);
+  for (const each of buttons) each.addEventListener("click", () => (menu.open = false));
+  return element(
+    "div",
+    {},
+    copyButton("Copy", () => text),
+    menu,
+  );
+}

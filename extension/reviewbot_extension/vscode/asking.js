@@ -1,0 +1,21 @@
+/** @import { Done, Request, Server } from "./client.js" */
+
+/**
+ * A request that has one answer, as a promise.
+ * @param {Server} server
+ * @param {Request} request
+ * @param {import("vscode").CancellationToken} [token]
+ * @returns {Promise<Done>}
+ */
+export function answerTo(server, request, token) {
+  return new Promise((resolve, reject) => {
+    const cancel = server.ask(request, (answer) => {
+      if (answer.type === "done") resolve(answer);
+      else if (answer.type === "error") reject(new Error(answer.message));
+    });
+    token?.onCancellationRequested(() => {
+      cancel();
+      resolve({ type: "done" });
+    });
+  });
+}
