@@ -18,7 +18,7 @@ from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.models.reader import CONCERNS, SUBJECTS, Reader, cues_of
 from reviewbot_training.labels import Labelled, public_reviews, read_labels
 
-PASSES = 8
+PASSES = 6
 BATCH = 64
 ALSO = 0.5  # the weight of a subject that is right, but is not the main one
 HIDDEN_CUES = 0.15  # so that it also learns to do without, as it must in other languages

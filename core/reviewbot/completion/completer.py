@@ -19,7 +19,7 @@ from reviewbot.models.encoder import Floats
 from reviewbot.reviews import reply_length
 from reviewbot.text.contacts import particulars
 from reviewbot.text.tokens import NAME, STOPS, Sentence, split
-from reviewbot.text.traits import FORBIDDEN, traits
+from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, traits
 from reviewbot.triage.findings import Finding
 from reviewbot.triage.meanings import Meanings
 
@@ -28,6 +28,7 @@ SURE = (
 )
 FLOOR = 0.3  # the weight of recent replies at large, beside those to reviews like this one
 TRRGEN = 0.25  # its share of the blend
+BEGUN = 2  # words
 JUDGED = 12  # sentences
 SETTLED = 0.85  # the chance from which TRRGen is not asked
 
@@ -64,6 +65,16 @@ class Typing:
 
     def __init__(self, completer: Completer, finding: Finding) -> None:
         self.guards = Guards(completer.voice, situation := Situation.of(finding))
+        # A sentence that the developer has begun is their choice, unless it could do harm.
+        harmful = (
+            Trait.REINSTALL
+            | Trait.ERASES
+            | Trait.CHEER
+            | (Trait.DELIGHT if finding.flags else NO_TRAITS)
+        )
+        self.lenient = Guards(
+            completer.voice, replace(situation, barred=situation.barred & harmful)
+        )
         self.ngrams: Ngrams = completer.ngrams(bool(self.guards.name))
         own, meanings = completer.own, Meanings.of([finding])
         alike = own.recall.matcher.weights(meanings, [situation.stars], [situation.text])[0]
@@ -115,9 +126,12 @@ class Typing:
         total = chances[found].sum() + max(0, 1 - chances.sum()) * 0.4 ** len(part)
         for number in sorted(found, key=lambda i: -chances[i])[:4]:
             for place in self._places(guess, number) if number != START else ():
-                if not self.guards.bars(ngrams.sentences[ngrams.sentence[place]]):
+                if not self._guards(current).bars(ngrams.sentences[ngrams.sentence[place]]):
                     return Word(ngrams.words[number], float(chances[number] / total), place)
         return None
+
+    def _guards(self, begun: str) -> Guards:
+        return self.lenient if len(UNIT.findall(begun)) >= BEGUN else self.guards
 
     def _weights(self, units: Sequence[str]) -> Floats:
         return self.weights * self.ngrams.kinship(units)
@@ -166,7 +180,7 @@ class Typing:
         last = sentences[-1].text
         faulty = (
             traits(last, FORBIDDEN)
-            or self.guards.bars(last)
+            or self.lenient.bars(last)
             or voice.withdrawn(last)
             or voice.retirement.bars_whole(sentences)
             or particulars(whole) - particulars(typed) - voice.supplied

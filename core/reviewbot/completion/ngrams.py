@@ -14,10 +14,13 @@ from reviewbot.text.phrases import fold
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 UNIT = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+ENDING = regex.compile(r"[.!?。！？\p{So}]\W*$")
 START = 0
 ORDERS = (1, 2, 3, 4, 6, 10, 18)  # the lengths of context that are blended
 # How much a context's own counts are doubted, for each word that has followed it.
-DOUBT = 2.0
+DOUBT = 3.0
+# After a sentence, or a word seen fewer than RARE times, any of the latest words may come.
+RARE, LATEST, WIDE = 3, 3000, 0.6
 KINSHIP = 6.0  # how strongly a reply that shares the typed words is preferred
 
 Ints = NDArray[np.intp]
@@ -57,6 +60,8 @@ class Ngrams:
         self.by_key = np.argsort(self.key[:-1], kind="stable")
         self.bounds = np.searchsorted(self.key[self.by_key], np.arange(len(self.keys) + 1))
         self.count = len(replies)
+        spoken = np.flatnonzero(self.word != START)
+        self.openings, self.latest = spoken[self.offset[spoken] == 0][-LATEST:], spoken[-LATEST:]
 
     def _places(self, key: int) -> Ints:
         return self.by_key[self.bounds[key] : self.bounds[key + 1]] if key >= 0 else self.by_key[:0]
@@ -75,9 +80,14 @@ class Ngrams:
         """`weights` has one for each reply. The sentences in `said` do not begin again."""
         context = [START, *(self.keys.get(fold(word), -1) for word in typed)][::-1]
         places = self._places(context[0]) + 1
+        ended = bool(typed) and ENDING.search(typed[-1]) is not None
+        if wide := ended or len(places) < RARE:
+            places = np.union1d(places, self.openings if ended else self.latest)
         places = places[~(np.isin(self.sentence[places], said) & (self.offset[places] == 0))]
         weight, shares = weights[self.reply[places]], np.zeros(len(places), np.float32)
         alive = np.arange(len(places))
+        if wide and len(places):
+            shares += WIDE * weight / weight.sum()
         for length, key in enumerate(context[: ORDERS[-1]], 1):
             alive = alive[self.key[np.maximum(places[alive] - length, 0)] == key]
             if not len(alive):

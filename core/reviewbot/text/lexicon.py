@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+from simplemma.strategies.dictionaries import StreamDictionaryFactory
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from reviewbot.text.language import language_of
+from reviewbot.text.language import LIKELY, foreign, language_of
 from reviewbot.text.phrases import words
 
-# A dictionary takes up to a second and 150 MB, so a language that is rare in a history gets none.
+# Each dictionary lets more names pass for words, so a rare language's serves only its sentences.
 MAX_LANGUAGES = 3
 MIN_SHARE = 0.05
 SAMPLE = 150
 
-_dictionaries = DefaultDictionaryFactory(cache_max_size=MAX_LANGUAGES + 1)
+_dictionaries = StreamDictionaryFactory(cache_max_size=len(LIKELY))
 
 
 class Lexicon:
@@ -39,6 +39,20 @@ class Lexicon:
                 or (len(parts) > 1 and all(len(part) < 3 or self.is_word(part) for part in parts))
             )
         return self.known[word]
+
+    def is_word_in(self, word: str, sentence: str) -> bool:
+        """Whether it is an ordinary word of a sentence in one of the history's rarer languages."""
+        language = language_of(sentence)
+        rare = (
+            language in LIKELY
+            and language in SUPPORTED_LANGUAGES
+            and language not in self.dictionaries
+        )
+        return (
+            rare
+            and foreign(sentence, "en")
+            and self._lists(_dictionaries.get_dictionary(language), word)
+        )
 
     def _lists(self, entries: Mapping[str, str], word: str) -> bool:
         lemma = entries.get(word)

@@ -99,8 +99,19 @@ class Names:
             token.text
             for place, token in enumerate(reading.tokens)
             if token.is_word and not token.unspaced and not self._vouched(reading, place)
+            if not self._foreign_word(reading, place, sentence)
         )
         return next(doubtful, None)
+
+    def _foreign_word(self, reading: Addressing, place: int, sentence: str) -> bool:
+        token, before = reading.tokens[place], reading.at(place - 1)
+        cued = before.text == "," or before.key in words(
+            "before_name", "greeting", "thanks", "title"
+        )
+        hailed = (cued or not place) and reading.pauses(place + 1)
+        if hailed or (place and token.capitalised) or self._is_person(token.key):
+            return False
+        return self.lexicon.is_word_in(token.key, sentence)
 
     def _vouched(self, reading: Addressing, place: int) -> bool:
         token, before = reading.tokens[place], reading.at(place - 1)

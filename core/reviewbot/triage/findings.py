@@ -13,14 +13,14 @@ from reviewbot.triage.assessment import FLAGS, Flag
 # The chance from which each is raised. Lower values miss fewer, and raise more in vain.
 RAISED_FROM = {
     "safety": 0.05,
-    "legal": 0.3,
-    "privacy": 0.3,
+    "legal": 0.25,
+    "privacy": 0.2,
     "billing": 0.4,
     "already_contacted": 0.4,
 }
 SAFETY_IN_PRAISE = 0.5  # thanks for better sleep or less anxiety sound much like it
 SURE = 0.5
-SUBJECT_FROM = 0.35  # below this a general reply is better than a guess
+SUBJECT_FROM = 0.37  # below this a general reply is better than a guess
 
 
 @dataclass(frozen=True)
