@@ -1,15 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCH_HOME ?= .venv/bench-home
 CPU_TORCH := torch==2.13.0+cpu
 
-.PHONY: demo test lint browser
+.PHONY: demo test test-gpu test-vscode bench lint browser
 
 demo: .venv/installed
 	$(BIN)/reviewbot demo
 
 test: lint browser
 	$(BIN)/reviewbot download
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-gpu: .venv/installed
+	$(BIN)/pytest -m gpu tests/test_gpu.py
+
+# Needs code-server on the PATH, with the Node.js that it was built for.
+test-vscode: browser
+	$(BIN)/pytest -m vscode tests/test_vscode.py
+
+# DATA is the folder of real reviews that docs/quality.md describes.
+bench: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	PYTHONPATH=benchmarks $(BIN)/python -m speed "$(DATA)" "$(BENCH_HOME)" $(PARTS)
 
 lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -25,6 +38,9 @@ browser: .venv/installed
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install -y chromium; } \
 		|| $(BIN)/playwright install chromium
+	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install -y firefox-esr; } \
+		|| { echo "The tests need Firefox on the PATH."; false; }
 
 # On Linux, PyPI's torch brings 3 GB of CUDA. Without a GPU, take a CPU build from pip's own
 # sources or from PyTorch's; only if neither has one does the last line take PyPI's.

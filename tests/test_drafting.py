@@ -1,6 +1,7 @@
 """The whole pipeline in process, with the real encoder and a trained TRRGen."""
 
 import re
+from dataclasses import replace
 
 import pytest
 import torch
@@ -165,3 +166,14 @@ def test_the_three_drafts_do_different_things(recalled):
 )
 def test_checks(text, expected):
     assert checks(tuple(split(text))) == expected
+
+
+def test_a_voice_that_grows_agrees_with_one_read_afresh(desk):
+    history = desk.store.history("example.fernly")
+    pairs = (
+        Pair(Review("Slow", 2), Reply("Hi Soil, see https://fernly.example/speed. Ask Wendeline.")),
+        Pair(Review("Loud", 2), Reply("You can mute it in the menu.")),
+    )
+    longer = replace(history, pairs=history.pairs + pairs)
+    assert Voice(history).grown(longer).templates == Voice(longer).templates
+    assert Voice(longer).grown(history) is None

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +7,7 @@ import torch
 
 from reviewbot.models.decoding import generate, sentence_grammar
 from reviewbot.models.trrgen import Config, Source, TRRGen
-from reviewbot.models.vocabulary import END, GAPS, START, Slots, Vocabulary
+from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, START, Slots, Vocabulary
 from reviewbot.text.tokens import split
 from reviewbot_training.examples import Example, collate
 from reviewbot_training.loop import Schedule, train, validation_loss
@@ -46,13 +47,29 @@ def test_the_papers_variants(rating, category, leading):
     assert torch.equal(x, other) == (rating == "none")
 
 
-def test_cached_decoding_matches_the_full_pass():
-    model, reply = tiny(context=6), torch.tensor([[START, 9, 10, 11], [START, 20, 21, 22]])
+def plainly(model, memory, grammar):
+    """Greedy decoding with a full pass for every token."""
+    reply = [START]
+    while reply[-1] != END and len(reply) <= MAX_REPLY:
+        scores = model.logits(model.decode(memory, torch.tensor([reply])))[0, -1]
+        reply.append(max(grammar.next if grammar else range(30), key=scores.__getitem__))
+        grammar = grammar and grammar.next[reply[-1]]
+    return reply[1:]
+
+
+@pytest.mark.parametrize("held", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_cached_decoding_that_skips_forced_tokens_matches_the_full_pass(held, seed):
+    model, draw = tiny(context=6), random.Random(seed)
+    torch.manual_seed(seed)
+    sentences = [draw.choices(range(8, 13), k=draw.randrange(1, 9)) for _ in range(20)]
+    grammar = sentence_grammar(sentences) if held else None
     with torch.no_grad():
-        memory, cache = model.encode(SOURCE), model.new_cache(2, 4)
-        steps = [model.step(memory, cache, reply[:, place], place) for place in range(4)]
-        full = model.logits(model.decode(memory, reply))
-    torch.testing.assert_close(torch.stack(steps, 1), full)
+        for weights in model.parameters():
+            weights.normal_(std=0.5)
+        memory = model.encode(SOURCE)
+        expected = [plainly(model, memory.select([row]), grammar) for row in range(2)]
+    assert generate(model, memory, grammar) == expected
 
 
 def test_padding_changes_nothing():

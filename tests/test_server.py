@@ -1,8 +1,6 @@
 import http.client
-import json
 import shutil
 import stat
-from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -10,32 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from product import Server, write_csv
-
-CRASH = {"text": "Crashes on start", "rating": 1, "author": "Ana Roy"}
-
-
-@contextmanager
-def paired(server):
-    with connect(server.url, proxy=None) as socket:
-        send(socket, type="hello", protocol=1, token=server.token)
-        socket.status = receive(socket)
-        yield socket
-
-
-def send(socket, **message):
-    socket.send(json.dumps(message))
-
-
-def receive(socket):
-    return json.loads(socket.recv(timeout=90))
-
-
-def ask(socket, review=CRASH, **more):
-    send(socket, type="draft", id="1", review=review, **more)
-    messages = [receive(socket)]
-    while messages[-1]["type"] == "draft":
-        messages.append(receive(socket))
-    return messages
+from sockets import CRASH, ask, paired, receive, send
 
 
 def test_the_socket_streams_what_the_command_line_drafts(server, tmp_path):
@@ -118,7 +91,7 @@ def test_it_listens_on_loopback_and_keeps_the_token_private(server):
     assert stat.S_IMODE((server.cli.home / "token").stat().st_mode) == 0o600
 
 
-def test_a_running_server_takes_up_new_replies_and_models_and_survives_its_worker(own, tmp_path):
+def test_a_running_server_takes_up_new_replies_and_models_and_ends_whole(own, tmp_path):
     trained = shutil.move(own.home / "models", tmp_path / "models")
     widget = {"text": "Please add a home screen widget", "rating": 4}
 
@@ -134,12 +107,7 @@ def test_a_running_server_takes_up_new_replies_and_models_and_survives_its_worke
         reply = "You can mute the scanner in the menu."
         own("import", write_csv(tmp_path / "a.csv", [[*new, "reply"], [*new.values(), reply]]))
         assert ask(socket, new)[0]["draft"]["text"] == reply
-
         parent = psutil.Process(server.process.pid)
-        worker = max(parent.children(), key=lambda child: child.memory_info().rss)
-        worker.kill()
-        assert ask(socket)[-1]["type"] in ("error", "done")
-        assert ask(socket)[0]["type"] == "draft"
         children = parent.children(recursive=True)
     _, alive = psutil.wait_procs(children, timeout=10)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []

@@ -3,7 +3,7 @@
 import io
 import sqlite3
 import sys
-from collections.abc import Callable
+from typing import Any
 
 import typer
 
@@ -39,8 +39,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, the token among them
 )
-Command = Callable[..., None]
-GROUPS: dict[str, dict[str, Command]] = {
+GROUPS: dict[str, dict[str, Any]] = {
     "Start": {"setup": setup, "demo": demo, "download": download},
     "Answer reviews": {"draft": draft, "inbox": inbox, "tailor": tailor, "publish": publish},
     "Teach it": {
@@ -73,7 +72,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a cp1252 console has no emoji
     try:
-        cli()
+        _run()
     except ReviewbotError as error:
         _fail(str(error))
     except sqlite3.DatabaseError as error:
@@ -86,6 +85,18 @@ def main() -> None:
             f"{error.filename or 'A file'}: {error.strerror or error}. "
             "Check the path and the free disk space, and close any program that has it open."
         )
+
+
+def _run() -> None:
+    try:
+        cli()
+    except RuntimeError as error:
+        from reviewbot.models.device import give_up_gpu
+
+        if not (message := give_up_gpu(error)):
+            raise
+        say(message, "yellow")
+        cli()  # each command that uses a model can be repeated
 
 
 def _fail(message: str) -> None:

@@ -1,11 +1,12 @@
 """TOML files that people edit by hand, read into models. Their comments survive a change."""
 
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-import tomlkit
 from pydantic import BaseModel, ValidationError
-from tomlkit.exceptions import TOMLKitError
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import write_whole
@@ -25,11 +26,15 @@ def checked(model: type[Model], values: Any, where: object) -> Model:
 
 
 def read_document(model: type[Model], path: Path) -> Model:
-    return checked(model, _parsed(path, "").unwrap(), path)
+    with _readable(path):  # tomllib is much faster than tomlkit, and each request reads a profile
+        return checked(model, tomllib.loads(_text(path, "")), path)
 
 
 def write_document(values: BaseModel, path: Path, heading: str) -> None:
-    document = _parsed(path, heading)
+    import tomlkit
+
+    with _readable(path):
+        document = tomlkit.parse(_text(path, heading))
     for field, value in values.model_dump().items():
         value = list(value) if isinstance(value, tuple) else value
         if value is None:
@@ -39,8 +44,13 @@ def write_document(values: BaseModel, path: Path, heading: str) -> None:
     write_whole(path, document.as_string().encode())
 
 
-def _parsed(path: Path, otherwise: str) -> tomlkit.TOMLDocument:
+def _text(path: Path, otherwise: str) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.exists() else otherwise
+
+
+@contextmanager
+def _readable(path: Path) -> Iterator[None]:
     try:
-        return tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else otherwise)
-    except (TOMLKitError, UnicodeError) as error:
+        yield
+    except ValueError as error:
         raise ReviewbotError(f"{path} is not valid TOML in UTF-8: {error}.") from error

@@ -1,48 +1,52 @@
 """The LitAPI: the drafting pipeline in LitServe's worker process."""
 
-import multiprocessing
-import os
-import signal
-import threading
+import gc
+import logging
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
-import torch
 from litserve import LitAPI
 
 from reviewbot.drafting.drafters import Drafters
+from reviewbot.models.device import best_device, give_up_gpu
 from reviewbot.store import Store
+from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Job
 from reviewbot_server.work import Result, Work
 
+Outcome = TypeVar("Outcome")
 
-def follow_parent() -> None:
-    """Leaves Ctrl-C to the parent, and ends this process however the parent ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+warn = logging.getLogger(__name__).warning
 
 
 class DraftingAPI(LitAPI):  # type: ignore[misc]
     def __init__(self, home: Path) -> None:
         super().__init__(api_path="/draft")
         self.home = home
+        self.work: Work | None = None
 
     def setup(self, device: str) -> None:
         follow_parent()
-        drafters = Drafters(Store(self.home), torch.device(device))
-        drafters.warm_up()
-        self.work = Work(drafters)
+        self._on_any_device(lambda work: work.drafters.warm_up())
+        gc.freeze()  # or each full collection would pause a request to walk the models
+
+    def _on_any_device(self, task: Callable[[Work], Outcome]) -> Outcome:
+        try:
+            self.work = self.work or Work(Drafters(Store(self.home), best_device(), warn))
+            return task(self.work)
+        except RuntimeError as error:
+            if not (message := give_up_gpu(error)):
+                raise
+            warn(message)
+        self.work = None
+        return self._on_any_device(task)
 
     def decode_request(self, request: list[Job]) -> list[Job]:
         return request
 
     def predict(self, request: list[Job]) -> list[Result]:
-        return self.work.do(request)
+        return self._on_any_device(lambda work: work.do(request))
 
     def encode_response(self, output: list[Result]) -> list[Result]:
         return output

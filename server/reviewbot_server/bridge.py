@@ -19,10 +19,9 @@ from reviewbot_server.protocol import AddApp, Chore, Done, Failure, Hello, Job, 
 from reviewbot_server.scheduler import Scheduler
 from reviewbot_server.status import status
 
-MAX_UNREAD = 2000  # messages; a client that reads none is dropped
+MAX_UNREAD = 2_000_000  # characters; a client that reads none is dropped
 # A client may send this many messages at once, and so many a second. It is read no faster.
 BURST, RATE = 500, 500
-POLICY_VIOLATION = 1008
 
 
 class Connection:
@@ -31,6 +30,8 @@ class Connection:
         self.open: dict[str, asyncio.Task[None]] = {}
         # Requests write here, never to the socket, so a slow reader cannot hold up the worker.
         self.outbox: asyncio.Queue[str] = asyncio.Queue()
+        self.unread = 0
+        self.patience = asyncio.timeout(None)
 
     async def run(self) -> None:
         await self.socket.accept()
@@ -39,18 +40,18 @@ class Connection:
                 return
             writer = asyncio.create_task(self._write())
             try:
-                await self._read()
+                with suppress(TimeoutError):
+                    async with self.patience:
+                        await self._read()
             finally:
                 for task in (writer, *self.open.values()):
                     task.cancel()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.socket.close(POLICY_VIOLATION, "Not reading"), 1)
 
     async def _read(self) -> None:
         clock = asyncio.get_running_loop().time
         due = 0.0
         self._send(await asyncio.to_thread(status, self.home))
-        while self.outbox.qsize() < MAX_UNREAD:
+        while True:
             await self._handle(await self._receive())
             due = max(due, clock() - BURST / RATE) + 1 / RATE
             await asyncio.sleep(max(0, due - clock()))
@@ -64,10 +65,15 @@ class Connection:
     async def _write(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):
             while True:
-                await self.socket.send_text(await self.outbox.get())
+                await self.socket.send_text(text := await self.outbox.get())
+                self.unread -= len(text)
 
     def _send(self, response: Response) -> None:
-        self.outbox.put_nowait(response.model_dump_json())
+        if self.unread <= MAX_UNREAD:
+            self.outbox.put_nowait(text := response.model_dump_json())
+            self.unread += len(text)
+        elif not self.patience.expired():
+            self.patience.reschedule(0)
 
     async def _pair(self) -> bool:
         hello = None

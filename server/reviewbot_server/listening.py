@@ -9,7 +9,7 @@ from reviewbot.errors import ReviewbotError
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         busy = error.errno == errno.EADDRINUSE
         cause = (
@@ -21,3 +21,6 @@ def listen(port: int) -> socket.socket:
             f"Port {port} {cause}.\n"
             "Free it, or give another port to both `serve` and `extension` with --port."
         ) from error
+    # Or the system would hold megabytes for a client that never reads.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65_536)
+    return listener

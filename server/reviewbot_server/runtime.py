@@ -19,7 +19,8 @@ from litserve.utils import LitAPIStatus, ResponseBufferItem, WorkerSetupStatus
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.device import best_device
-from reviewbot_server.api import DraftingAPI, follow_parent
+from reviewbot_server.api import DraftingAPI
+from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Job
 from reviewbot_server.work import Result
 

@@ -1,5 +1,6 @@
 """Puts the gate, the socket and LitServe's worker together."""
 
+import asyncio
 import signal
 import socket
 from collections.abc import Callable
@@ -24,16 +25,22 @@ def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> 
     token, port = pairing.token(home), listener.getsockname()[1]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Runtime(home) as runtime:
+        clients = asyncio.Semaphore(protocol.MAX_CLIENTS)
         scheduler = Scheduler(runtime.call, BATCH[runtime.device != "cpu"])
 
         async def connect(websocket: WebSocket) -> None:
-            await Connection(websocket, scheduler, home, token).run()
+            if clients.locked():
+                await websocket.close()
+                return
+            async with clients:
+                await Connection(websocket, scheduler, home, token).run()
 
         runtime.app.add_api_websocket_route(protocol.PATH, connect)
         config = uvicorn.Config(
             Gate(runtime.app, token, port),
             log_level="warning",
             ws_max_size=protocol.MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )
         ready(runtime.device)

@@ -42,24 +42,24 @@ class Apprentice:
 
     def study(self, cut: int, progress: Progress) -> None:
         """Learns the pairs before `cut`, until it stops getting better at the rest."""
-        examples = self._examples(cut).items()
+        examples = self.examples(cut).items()
         earlier = [example for place, example in examples if place < cut]
         newest = [example for place, example in examples if place >= cut]
-        train(self.bundle.model, earlier, newest, _schedule(cut), progress)
+        train(self.bundle.model, earlier, newest, schedule_for(cut), progress)
 
     def catch_up(self, progress: Progress) -> None:
         """A short, gentle run that takes in the newest pairs, which matter most."""
         count = len(self.vectors)
-        examples = [replace(e, weight=e.weight**2) for e in self._examples(count).values()]
-        schedule = _schedule(count)
+        examples = [replace(e, weight=e.weight**2) for e in self.examples(count).values()]
+        schedule = schedule_for(count)
         schedule = replace(schedule, steps=schedule.steps // 5, rate=schedule.rate / 2, warm_up=5)
         train(self.bundle.model, examples, (), schedule, progress, "Learning the newest replies")
 
-    def _examples(self, now: int) -> dict[int, Example]:
+    def examples(self, now: int) -> dict[int, Example]:
         category = self.bundle.categories.index(self.bundle.category)
         return examples_of(self.voice, self.vectors, self.bundle.vocabulary, category, now)
 
 
-def _schedule(pairs: int) -> Schedule:
+def schedule_for(pairs: int) -> Schedule:
     steps = min(MAX_STEPS, max(60, pairs * PASSES // Schedule.batch))
     return Schedule(steps, check_every=max(15, steps // 14), word_dropout=WORD_DROPOUT)

@@ -2,11 +2,12 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import torch
 
+from reviewbot.models.device import mixed_precision
 from reviewbot.models.trrgen import TRRGen
 from reviewbot.models.vocabulary import END, PAD, UNKNOWN
 from reviewbot.reviews import Progress, quietly
@@ -25,6 +26,9 @@ class Schedule:
     patience: int = 3  # checks with no gain in validation loss
     word_dropout: float = 0.0
     seed: int = 0
+
+    def share_of_rate(self, step: int) -> float:
+        return min((step + 1) / self.warm_up, 1.05 - step / self.steps)
 
 
 @dataclass(frozen=True)
@@ -50,16 +54,15 @@ def train(
     schedule: Schedule,
     progress: Progress = quietly,
     label: str = "Training TRRGen",
+    checked: Callable[[float], object] = float,
 ) -> Result:
     """Stops when the validation loss no longer falls, and leaves the model at its best.
-    With no validation pairs, it takes every step."""
+    With no validation pairs, it takes every step. `checked` is told each validation loss."""
     torch.manual_seed(schedule.seed)
     optimizer = torch.optim.AdamW(
         model.parameters(), schedule.rate, betas=(0.9, 0.98), weight_decay=0.1, fused=True
     )
-    rates = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / schedule.warm_up, 1.05 - step / schedule.steps)
-    )
+    rates = torch.optim.lr_scheduler.LambdaLR(optimizer, schedule.share_of_rate)
     best, weights = Result(schedule.steps, math.inf), None
     batches = shuffled(examples, schedule.batch, schedule.seed)
     for step in range(1, schedule.steps + 1):
@@ -67,7 +70,8 @@ def train(
         rates.step()
         progress(label, step, schedule.steps)
         if validation and (step % schedule.check_every == 0 or step == schedule.steps):
-            if (loss := validation_loss(model, validation)) < best.loss:
+            checked(loss := validation_loss(model, validation))
+            if loss < best.loss:
                 best, weights = Result(step, loss), copy.deepcopy(model.state_dict())
             elif step - best.steps >= schedule.patience * schedule.check_every:
                 progress(label, step, step)
@@ -88,7 +92,8 @@ def _step(
         source = replace(
             source, words=source.words.masked_fill(dropped & (source.words > END), UNKNOWN)
         )
-    surprise = model.surprise(model.encode(source), reply)
+    with mixed_precision(model.device):
+        surprise = model.surprise(model.encode(source), reply)
     optimizer.zero_grad()
     (surprise.sum() / (reply[:, 1:] != PAD).sum()).backward()
     torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

@@ -121,7 +121,7 @@ class Typing:
         chances = guess.chances
         if self.judge and chances.max() < SETTLED:
             chances = self._blended(guess, tuple(done), current)
-        found = [i for i in np.flatnonzero(chances) if ngrams.words[i].startswith(part)]
+        found = [i for i in np.flatnonzero(chances).tolist() if ngrams.words[i].startswith(part)]
         # What was typed of the word rules out the others, and most of the unseen ones.
         total = chances[found].sum() + max(0, 1 - chances.sum()) * 0.4 ** len(part)
         for number in sorted(found, key=lambda i: -chances[i])[:4]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import torch
@@ -23,7 +24,7 @@ from reviewbot.triage.findings import Examiner, Finding
 from reviewbot.triage.meanings import remembered
 from reviewbot.triage.ranking import Ranker
 
-APPS_IN_MEMORY = 4
+APPS_IN_MEMORY = 3
 BATCH = 64
 
 Kept = TypeVar("Kept")
@@ -54,8 +55,12 @@ class Shelf(Generic[Kept]):
 
 
 class Drafters:
-    def __init__(self, store: Store, device: torch.device) -> None:
-        self.store, self.device = store, device
+    """With `warn`, a damaged model is reported there and done without."""
+
+    def __init__(
+        self, store: Store, device: torch.device, warn: Callable[[str], None] | None = None
+    ) -> None:
+        self.store, self.device, self.warn = store, device, warn
         self.encoder = Encoder(encoder_folder(), device)
         self.examiner = Examiner(self.encoder)
         self.drafters = Shelf[Drafter]()
@@ -64,18 +69,28 @@ class Drafters:
 
     def drafter(self, app: str, progress: Progress = quietly) -> Drafter:
         store, app = self.store, self.store.stand_in(app)
-        version = versions.latest(store.home, app)
+        version, earlier = versions.latest(store.home, app), self.drafters.kept.get(app)
 
         def load() -> Drafter:
             history = store.history(app).recent()
             meanings = remembered(self.examiner, history.pairs, store, progress)
-            bundle = Bundle.load(version, self.device) if version else None
-            return Drafter(Voice(history), meanings, bundle)
+            bundle = self._bundle(version)
+            voice = (earlier and earlier[1].voice.grown(history)) or Voice(history)
+            return Drafter(voice, meanings, bundle)
 
         state = store.revision(app), version, store.profiles.rules(app)
         drafter, answers = self.drafters.get(app, state, load), store.answers.of(app)
         drafter.saved = self.answers.get(app, answers, lambda: SavedAnswers(answers, self.examiner))
         return drafter
+
+    def _bundle(self, version: Path | None) -> Bundle | None:
+        try:
+            return Bundle.load(version, self.device) if version else None
+        except ReviewbotError as error:
+            if not self.warn:
+                raise
+            self.warn(f"{error} Until then, drafts are recalled without it.")
+            return None
 
     def ranker(self, app: str) -> Ranker:
         app = self.store.stand_in(app)
@@ -89,6 +104,7 @@ class Drafters:
         for app in self.store.apps()[:APPS_IN_MEMORY] or [self.store.choose_app(None)]:
             with suppress(ReviewbotError):
                 self.draft(self.assess([Review("Thanks", 5, app)]))
+                self.drafter(app).rehearse()
 
     def assess(self, reviews: Sequence[Review], progress: Progress = quietly) -> list[Case]:
         """In the order given. Every review must name its app."""

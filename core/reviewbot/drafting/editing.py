@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import takewhile
 from operator import or_
 
@@ -22,6 +22,7 @@ def traits_of(template: Template) -> Trait:
     return reduce(or_, (traits(sentence.text) for sentence in template), NO_TRAITS)
 
 
+@lru_cache(maxsize=20_000)
 def is_formula(sentence: str) -> bool:
     """A greeting or a sign-off, which is no reply by itself."""
     spoken = [token for token in tokenize(sentence) if token.is_word]
@@ -73,6 +74,7 @@ def _is_bare_contact(sentence: str) -> bool:
     return bool(traits(sentence, Trait.CONTACT)) and len(sentence.split()) <= 4
 
 
+@lru_cache(maxsize=20_000)
 def fill(template: Template, name: str) -> str:
     text = join(template)
     if NAME not in text:

@@ -33,6 +33,13 @@ class Drafter:
         self.completer = Completer(voice, self.own) if self.own else None
         self.saved: SavedAnswers | None = None
 
+    def rehearse(self) -> None:
+        """For a server, whose first requests should be as quick as the rest."""
+        if self.own and self.completer:
+            self.own.recall.rehearse()
+            for named in (False, True):
+                self.completer.ngrams(named)
+
     def draft(self, findings: Sequence[Finding]) -> list[list[Draft]]:
         guards = [Guards(self.voice, Situation.of(finding)) for finding in findings]
         offers = (

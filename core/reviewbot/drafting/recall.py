@@ -12,10 +12,12 @@ from reviewbot.drafting.editing import Template, fill, until
 from reviewbot.drafting.guards import Guards
 from reviewbot.drafting.matcher import Matcher
 from reviewbot.drafting.overlap import Expectation, Overlap
-from reviewbot.drafting.repertoire import Repertoire
+from reviewbot.drafting.repertoire import Act, Repertoire
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.encoder import Floats
+from reviewbot.text.language import foreign
+from reviewbot.text.traits import stars_named
 from reviewbot.triage.meanings import Meanings
 
 SHORTLIST = 30
@@ -54,6 +56,7 @@ class Recall:
         self.distinct = list(dict.fromkeys(reversed(self.replies)))  # the newest wins a tie
         self.candidates = self.overlap.candidates(self.distinct)
         self.words = cache(lambda template: fill(template, "").split())
+        self.kind = cache(lambda place: self._kind(self.distinct[place]))
 
     def match(self, situations: Sequence[Situation], meanings: Meanings) -> list[Match]:
         stars, texts = [s.stars for s in situations], [s.text for s in situations]
@@ -86,19 +89,31 @@ class Recall:
     def propose(self, match: Match, guards: Guards) -> list[Template]:
         scores = self.overlap.score(self.candidates, match.expected)
         found: list[Template] = []
-        kinds: Counter[object] = Counter()
-        for rank, place in enumerate(np.argsort(-scores, kind="stable")):
+        kinds: set[tuple[Act, int]] = set()
+        for rank, place in enumerate(np.argsort(-scores, kind="stable").tolist()):
             if rank >= SEARCH and len(found) >= SHORTLIST // 2:
                 break
             template = self.distinct[place]
+            if len(found) >= SHORTLIST and self.kind(place) in kinds:
+                continue
             if not guards.allows(template):
                 template = guards.salvage(template) if rank < SHORTLIST or not found else ()
             if template and self.fits(template, match):
-                kind = self.repertoire.act(template), len(self.words(template)) // 8
-                kinds[kind] += 1
-                if len(found) < SHORTLIST or kinds[kind] == 1:
-                    found.append(template)
+                kinds.add(self._kind(template))
+                found.append(template)
         return list(dict.fromkeys(found))
+
+    def _kind(self, template: Template) -> tuple[Act, int]:
+        return self.repertoire.act(template), len(self.words(template)) // 8
+
+    def rehearse(self) -> None:
+        """Works out ahead of time what the first reviews would each have to."""
+        for place, template in enumerate(self.distinct):
+            self.kind(place)
+            language = self.repertoire.language_of(template)
+            for sentence in template:
+                stars_named(sentence.text)
+                foreign(sentence.text, language)
 
     def fits(self, template: Template, match: Match) -> bool:
         """Whether it is in a language for this reviewer, with no specifics meant for another."""

@@ -1,5 +1,7 @@
 """Finds the sign-off at the end of a reply, and puts the profile's in its place."""
 
+from functools import lru_cache
+
 import regex
 
 from reviewbot.drafting.editing import Template, is_formula
@@ -20,6 +22,7 @@ def _farewells() -> frozenset[str]:
     return words("valediction") - words("thanks") - {"you", "love"}
 
 
+@lru_cache(maxsize=10_000)
 def _signs(sentence: str) -> bool:
     spoken = _spoken(sentence)
     if NAME in sentence or len(spoken) > LONGEST or traits(sentence, Trait.CONTACT):

@@ -21,8 +21,9 @@ CONCENTRATION = 0.06
 PROOF = 8  # uses
 
 
-def spoken(text: str) -> set[str]:
-    return set(regex.findall(r"[\p{L}\p{M}]{3,}", fold(text.replace(NAME, " "))))
+@lru_cache(maxsize=10_000)
+def spoken(text: str) -> frozenset[str]:
+    return frozenset(regex.findall(r"[\p{L}\p{M}]{3,}", fold(text.replace(NAME, " "))))
 
 
 @lru_cache(maxsize=50_000)

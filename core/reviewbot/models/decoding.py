@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from reviewbot.models.trrgen import Memory, TRRGen
@@ -15,6 +18,10 @@ class Node:
     """A state of a grammar: the tokens that may come next, and where each leads."""
 
     next: dict[int, "Node"] = field(default_factory=dict)
+
+    @cached_property
+    def tokens(self) -> NDArray[np.intp]:
+        return np.array(list(self.next))
 
 
 def sentence_grammar(sentences: Iterable[Sequence[int]]) -> Node:
@@ -36,28 +43,54 @@ def padded(rows: Sequence[Sequence[int]]) -> Tensor:
 
 @torch.inference_mode()
 def generate(model: TRRGen, memory: Memory, grammar: Node | None = None) -> list[list[int]]:
-    """The greedy reply for each row, ending in END unless it ran out of room."""
-    count = len(memory.visible)
-    replies: list[list[int]] = [[] for _ in range(count)]
-    active, nodes = list(range(count)), [grammar] * count
-    cache, chosen = model.new_cache(count, MAX_REPLY), [START] * count
-    for place in range(MAX_REPLY):
-        logits = model.step(memory, cache, torch.tensor(chosen, device=model.device), place)
-        chosen = []
-        for row, scores in zip(active, logits.cpu().numpy(), strict=True):
-            if node := nodes[row]:
-                allowed = list(node.next)
-                token = allowed[int(scores[allowed].argmax())]
-                nodes[row] = node.next[token]
-            else:
-                token = int(scores.argmax())
-            chosen.append(token)
-            replies[row].append(token)
-        if END in chosen:
-            going = [i for i, token in enumerate(chosen) if token != END]
-            if not going:
-                break
-            rows = torch.tensor(going, device=model.device)
-            memory, cache = memory.select(rows), cache[:, rows]
-            active, chosen = [active[i] for i in going], [chosen[i] for i in going]
-    return replies
+    """The greedy reply for each row, ending in END unless it ran out of room.
+
+    With one decoder layer, a token's key and value depend on no other token. So where the grammar
+    leaves no choice the tokens only go into the cache, and the model runs at the forks alone.
+    """
+    count, device = len(memory.visible), model.device
+    replies, nodes = [[START] for _ in range(count)], [grammar] * count
+    cache, cached = model.new_cache(count, MAX_REPLY), [0] * count
+    active = list(range(count))
+    while active:
+        new = [
+            (n, p, replies[r][p])
+            for n, r in enumerate(active)
+            for p in range(cached[r], len(replies[r]))
+        ]
+        lengths = [len(replies[row]) for row in active]
+        states = model.step(memory, cache, torch.tensor(new, device=device), lengths)
+        for row, length, token in zip(
+            active, lengths, _best(model, states, [nodes[r] for r in active]), strict=True
+        ):
+            cached[row] = length
+            nodes[row] = _advance(replies[row], token, nodes[row])
+        going = [
+            n
+            for n, r in enumerate(active)
+            if replies[r][-1] != END and len(replies[r]) <= MAX_REPLY
+        ]
+        if len(going) < len(active):
+            rows = torch.tensor(going, dtype=torch.long, device=device)
+            kept = cache[:, rows, :, : max(lengths)]
+            memory, cache = memory.select(rows), cache[:, : len(going)]
+            cache[:, :, :, : max(lengths)] = kept
+            active = [active[n] for n in going]
+    return [reply[1 : MAX_REPLY + 1] for reply in replies]
+
+
+def _best(model: TRRGen, states: Tensor, nodes: Sequence[Node | None]) -> list[int]:
+    return [
+        int(node.tokens[scores[node.tokens].argmax()] if node else scores.argmax())
+        for node, scores in zip(nodes, model.logits(states).cpu().numpy(), strict=True)
+    ]
+
+
+def _advance(reply: list[int], token: int, node: Node | None) -> Node | None:
+    """Adds the token, and all that must follow it."""
+    reply.append(token)
+    node = node and node.next[token]
+    while node and len(node.next) == 1 and reply[-1] != END:
+        ((token, node),) = node.next.items()
+        reply.append(token)
+    return node

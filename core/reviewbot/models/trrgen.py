@@ -127,9 +127,9 @@ class TRRGen(nn.Module):
     def device(self) -> torch.device:
         return self.positions.device
 
-    def embed(self, ids: Tensor, first: int = 0) -> Tensor:
+    def embed(self, ids: Tensor) -> Tensor:
         x: Tensor = self.words(ids) * math.sqrt(self.config.width)
-        return x + self.positions[first : first + ids.shape[1]]
+        return x + self.positions[: ids.shape[1]]
 
     def embed_review(self, source: Source) -> Tensor:
         """Equations 10 and 11 (or 14 to 17): (batch, leading + length, width)."""
@@ -163,14 +163,22 @@ class TRRGen(nn.Module):
 
     def new_cache(self, batch: int, length: int) -> Tensor:
         heads = self.config.heads
-        return self.positions.new_empty(2, batch, heads, length, self.config.width // heads)
+        return self.positions.new_zeros(2, batch, heads, length, self.config.width // heads)
 
-    def step(self, memory: Memory, cache: Tensor, ids: Tensor, place: int) -> Tensor:
-        """The (batch, vocabulary) logits after the (batch,) ids at `place`. Extends the cache."""
-        x = self.embed(ids[:, None], place)
-        cache[:, :, :, place : place + 1] = self.self_attention.keys_values(x)
-        x = self.self_attention(x, cache[:, :, :, : place + 1])
-        return self.logits(self._consult(x, memory)[:, 0])
+    def step(self, memory: Memory, cache: Tensor, new: Tensor, lengths: list[int]) -> Tensor:
+        """Caches the `new` (row, place, id) triples, and gives the (batch, width) state at the
+        last place of each row, which must be among them."""
+        rows, places, ids = new.unbind(1)
+        x = self.words(ids) * math.sqrt(self.config.width) + self.positions[places]
+        cache[:, rows, :, places] = self.self_attention.keys_values(x[None])[:, 0].permute(
+            2, 0, 1, 3
+        )
+        ends = torch.tensor(lengths, device=self.device)
+        visible = torch.arange(max(lengths), device=self.device) < ends[:, None, None, None]
+        x = self.self_attention(
+            x[places == ends[rows] - 1, None], cache[:, :, :, : max(lengths)], visible
+        )
+        return self._consult(x, memory)[:, 0]
 
     def _consult(self, x: Tensor, memory: Memory) -> Tensor:
         x = self.cross_attention(x, memory.keys_values, memory.visible)

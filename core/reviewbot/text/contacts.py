@@ -1,6 +1,7 @@
 """Finds links, addresses and numbers."""
 
 import re
+from functools import lru_cache
 
 _PATH = r"[!#-&*-;=?-Z_a-z~À-ɏЀ-ӿ]*[A-Za-z0-9À-ɏЀ-ӿ/#=_-]"
 _HOST = r"(?:[A-Za-z0-9-]+\.)+"
@@ -27,10 +28,11 @@ def contacts_in(text: str) -> list[str]:
     return [found[0] for found in CONTACT.finditer(text)]
 
 
-def particulars(text: str) -> set[str]:
+@lru_cache(maxsize=20_000)
+def particulars(text: str) -> frozenset[str]:
     """Everything in a text that must be exactly right: contacts, amounts and codes."""
     rest = CONTACT.sub(" ", text)
-    return {*contacts_in(text), *AMOUNT.findall(rest), *CODE.findall(rest)}
+    return frozenset({*contacts_in(text), *AMOUNT.findall(rest), *CODE.findall(rest)})
 
 
 def contact_key(text: str) -> str:

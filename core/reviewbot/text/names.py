@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence, Set
 
-from reviewbot.reviews import History
+from reviewbot.reviews import History, Pair
 from reviewbot.text.addressing import SIGNATURE_MARKS, Addressing, Span
 from reviewbot.text.lexicon import Lexicon
 from reviewbot.text.phrases import fold, says, words
@@ -21,8 +21,7 @@ WORD_OVER_NAME = 4
 
 class Names:
     def __init__(self, history: History, trusted: Set[str] = frozenset()) -> None:
-        replies = Counter(pair.reply.text for pair in history.pairs)
-        self.lexicon = Lexicon(list(replies))
+        self.lexicon = Lexicon(list(dict.fromkeys(pair.reply.text for pair in history.pairs)))
         self.own = set(re.findall(r"\w+", fold(f"{history.app} {history.profile.name}"))) | trusted
         self.term_from = max(4, len(history.pairs) // 100)
         # Each counts the reviews, or the replies, that use a word so.
@@ -34,12 +33,17 @@ class Names:
         self.frames: Counter[tuple[str, ...]] = Counter()
         self.in_frame: Counter[tuple[str, ...]] = Counter()
 
-        for pair in history.pairs:
+        self.masked: dict[str, str] = {}
+        self.learn(history.pairs)
+
+    def learn(self, pairs: Sequence[Pair]) -> None:
+        for pair in pairs:
             found = set(WORD.findall(pair.review.text.replace("’", "'")))
             self.in_reviews.update({word.lower() for word in found})
             self.lower_in_reviews.update(word for word in found if word.islower())
             self.as_name.update(WORD.findall(fold(pair.review.author)))
-        self.masked = {text: self._learn(text, count) for text, count in replies.items()}
+        for text, count in Counter(pair.reply.text for pair in pairs).items():
+            self.masked[text] = self._learn(text, count)
 
     def _learn(self, text: str, count: int) -> str:
         reading = self._read(text)

@@ -1,0 +1,1 @@
+"""`make bench`: each speed beside its rival's, in one run."""

@@ -1,0 +1,92 @@
+"""TRRGen beside CTranslate2, with a model of the same shape and the same token counts."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+from statistics import mean, median
+from typing import Any
+
+import ctranslate2
+import numpy as np
+import torch
+from ctranslate2.specs import TransformerSpec
+
+from reviewbot.drafting.situation import Situation
+from reviewbot.drafting.writer import Writer
+from reviewbot.models.decoding import Node, generate
+from reviewbot.models.trrgen import Config
+from reviewbot.triage.findings import Finding
+from speed.timing import Row, timed
+
+
+def rival(config: Config, device: str) -> Any:
+    """Its weights are random, which costs it no time."""
+    spec, width = TransformerSpec.from_config(1, config.heads, pre_norm=False), config.width
+
+    def weights(*shape: int) -> np.ndarray:
+        return np.random.default_rng(0).normal(0, 0.05, shape).astype(np.float32)
+
+    def linear(part: Any, rows: int, columns: int = width) -> None:
+        part.weight, part.bias = weights(rows, columns), weights(rows)
+
+    encoder, decoder = spec.encoder.layer[0], spec.decoder.layer[0]
+    for block, sizes in (
+        (encoder.self_attention, (3, 1)),
+        (decoder.self_attention, (3, 1)),
+        (decoder.attention, (1, 2, 1)),
+    ):
+        for part, size in zip(block.linear, sizes, strict=True):
+            linear(part, size * width)
+    for layer in (encoder, decoder):
+        linear(layer.ffn.linear_0, config.feed_forward)
+        linear(layer.ffn.linear_1, width, config.feed_forward)
+    for block in (
+        encoder.self_attention,
+        encoder.ffn,
+        decoder.self_attention,
+        decoder.attention,
+        decoder.ffn,
+    ):
+        block.layer_norm.gamma, block.layer_norm.beta = weights(width) + 1, weights(width)
+    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weights(
+        config.vocabulary, width
+    )
+    linear(spec.decoder.projection, config.vocabulary)
+    tokens = ["<unk>", "<s>", "</s>", *map(str, range(3, config.vocabulary))]
+    spec.register_source_vocabulary(tokens)
+    spec.register_target_vocabulary(tokens)
+    spec.validate()
+    spec.optimize()
+    with tempfile.TemporaryDirectory() as folder:
+        spec.save(folder)
+        return ctranslate2.Translator(folder, device, intra_threads=torch.get_num_threads())
+
+
+def rows(writer: Writer, findings: Sequence[Finding]) -> Iterator[Row]:
+    model, vocabulary = writer.bundle.model, writer.bundle.vocabulary
+    translator = rival(model.config, model.device.type)
+
+    def ours(batch: Sequence[Finding], grammar: Node | None) -> list[list[int]]:
+        memory = writer.encode(situations[id(batch)], np.array([f.vector for f in batch]))
+        return generate(model, memory, grammar)
+
+    def theirs(sources: list[list[str]], tokens: int) -> None:
+        translator.translate_batch(
+            sources, beam_size=1, min_decoding_length=tokens, max_decoding_length=tokens
+        )
+
+    for size, count in ((1, 60), (64, 4)):
+        batches = [findings[n * size : (n + 1) * size] for n in range(count)]
+        situations = {id(batch): list(map(Situation.of, batch)) for batch in batches}
+        lengths = [round(mean(map(len, ours(batch, writer.grammar)))) for batch in batches]
+        sources = [
+            [["7"] * (3 + len(vocabulary.review(f.review.text))) for f in b] for b in batches
+        ]
+        mine, free = (
+            median(timed(partial(ours, b, g)) for b in batches * 3) for g in (writer.grammar, None)
+        )
+        other = median(
+            timed(partial(theirs, *both)) for both in list(zip(sources, lengths, strict=True)) * 3
+        )
+        note = f"{median(lengths):.0f} tokens a reply; with no grammar, {free * 1000:.0f} ms"
+        yield Row(f"TRRGen, {size} at once, against CTranslate2", mine, other, 1, note)

@@ -1,0 +1,104 @@
+"""TRRGen's training loop beside a plain one, to the same validation loss."""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from reviewbot.drafting.voice import Voice
+from reviewbot.models.encoder import Floats
+from reviewbot.models.trrgen import Config, Source, TRRGen
+from reviewbot.models.vocabulary import PAD
+from reviewbot_training.apprentice import Apprentice, schedule_for
+from reviewbot_training.examples import Example, collate, in_order
+from reviewbot_training.loop import Schedule, train
+from speed.timing import Row
+
+HELD_BACK = 200
+
+
+class Plain(nn.Module):
+    """The same inputs and shape, on nn.Transformer."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.inputs = TRRGen(config)
+        self.body = nn.Transformer(
+            config.width, config.heads, 1, 1, config.feed_forward, batch_first=True
+        )
+
+    def forward(self, source: Source, reply: Tensor) -> Tensor:
+        x, typed = self.inputs.embed_review(source), reply[:, :-1]
+        padding = F.pad(source.words == PAD, (x.shape[1] - source.words.shape[1], 0))
+        causal = self.body.generate_square_subsequent_mask(typed.shape[1], x.device)
+        states = self.body(
+            x,
+            self.inputs.embed(typed),
+            tgt_mask=causal,
+            src_key_padding_mask=padding,
+            memory_key_padding_mask=padding,
+        )
+        logits = self.inputs.logits(states).flatten(0, 1)
+        return F.cross_entropy(logits, reply[:, 1:].flatten(), ignore_index=PAD, reduction="sum")
+
+
+def plainly(
+    config: Config,
+    lessons: Sequence[Example],
+    checks: Sequence[Example],
+    schedule: Schedule,
+    device: torch.device,
+) -> Iterator[tuple[float, float]]:
+    """The seconds and the validation loss at each check. It draws examples as ours does."""
+    torch.manual_seed(0)
+    model, draw, start = Plain(config).to(device), random.Random(0), time.perf_counter()
+    optimizer = torch.optim.AdamW(
+        model.parameters(), schedule.rate, betas=(0.9, 0.98), weight_decay=0.1
+    )
+    rates = torch.optim.lr_scheduler.LambdaLR(optimizer, schedule.share_of_rate)
+    tokens = sum(len(example.reply) - 1 for example in checks)
+    for step in range(1, schedule.steps + 1):
+        batch = draw.choices(lessons, [example.weight for example in lessons], k=schedule.batch)
+        source, reply = collate(batch, device)
+        optimizer.zero_grad()
+        (model.train()(source, reply) / (reply[:, 1:] != PAD).sum()).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        rates.step()
+        if step % schedule.check_every == 0:
+            with torch.no_grad():
+                losses = [float(model.eval()(*collate(b, device))) for b in in_order(checks, 64)]
+            yield time.perf_counter() - start, sum(losses) / tokens
+
+
+def rows(voice: Voice, vectors: Floats, device: torch.device) -> Iterator[Row]:
+    apprentice = Apprentice(voice, vectors, device)
+    examples = list(apprentice.examples(len(vectors) - HELD_BACK).values())
+    lessons, checks, model = examples[:-HELD_BACK], examples[-HELD_BACK:], apprentice.bundle.model
+    schedule, start = schedule_for(len(lessons)), time.perf_counter()
+    ours: list[tuple[float, float]] = []
+    train(
+        model,
+        lessons,
+        checks,
+        schedule,
+        checked=lambda loss: ours.append((time.perf_counter() - start, loss)),
+    )
+    theirs: list[tuple[float, float]] = []
+    for check in plainly(model.config, lessons, checks, schedule, device):
+        theirs.append(check)
+        if check[1] <= min(loss for _, loss in ours):
+            break
+    # The lowest loss that both reach.
+    goal = max(min(loss for _, loss in curve) for curve in (ours, theirs))
+    mine, other = (next(t for t, loss in curve if loss <= goal) for curve in (ours, theirs))
+    yield Row(
+        f"Training on {len(examples):,} pairs, against nn.Transformer",
+        mine,
+        other,
+        0.5,
+        f"to a loss of {goal:.2f}",
+    )
