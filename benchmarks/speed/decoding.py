@@ -6,10 +6,8 @@ from functools import partial
 from statistics import mean, median
 from typing import Any
 
-import ctranslate2
 import numpy as np
 import torch
-from ctranslate2.specs import TransformerSpec
 
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.writer import Writer
@@ -21,6 +19,9 @@ from speed.timing import Row, timed
 
 def rival(config: Config, device: str) -> Any:
     """Its weights are random, which costs it no time."""
+    import ctranslate2
+    from ctranslate2.specs import TransformerSpec
+
     spec, width = TransformerSpec.from_config(1, config.heads, pre_norm=False), config.width
 
     def weights(*shape: int) -> np.ndarray:

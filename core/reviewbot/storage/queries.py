@@ -41,7 +41,7 @@ _OPEN = f"""
     LEFT JOIN versions w ON w.key = {ANSWERED_VERSION}
     LEFT JOIN decisions d ON {DECIDED}
     WHERE r.app = ? AND (a.key IS NULL OR w.key != v.key OR v.at > a.at)"""
-OPEN = f"{_OPEN} ORDER BY v.at DESC, r.key"
+OPEN = f"{_OPEN} ORDER BY v.at DESC NULLS FIRST, r.key"
 ONE_OPEN = f"{_OPEN} AND r.key = ?"
 
 ANY = "SELECT 1 FROM reviews LIMIT 1"
