@@ -148,6 +148,8 @@ def test_since_forgets_older_habits(fresh, tmp_path):
 
 
 def test_an_answer_about_one_named_thing_is_not_given_for_the_app_at_large(fresh):
-    fresh.cli("answers", "add", "--like", "Android Auto doesn't work", "--say", "Try another cable.")
+    fresh.cli(
+        "answers", "add", "--like", "Android Auto doesn't work", "--say", "Try another cable."
+    )
     assert fresh.texts("It no longer works with android auto", 1)[0] == "Try another cable."
     assert "Try another cable." not in fresh.texts("App not working", 1)

@@ -174,6 +174,7 @@ def test_erasing_leaves_no_trace_and_outlasts_a_new_import(own, tmp_path):
     with Store(own.home) as store:
         earlier = store.snapshot("test")
         own("import", path := write_csv(tmp_path / "a.csv", [HEADER, PRIVATE]))
+        own("answers", "add", "--like", PRIVATE[2], "--say", "Sorry about that.")
         store.snapshot("test")
         said = own.fails("erase", "--author", "quentin zabala")
         assert "1 review of example.fernly for good, with 1 model version and 1 snapshot" in said

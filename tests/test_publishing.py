@@ -202,3 +202,14 @@ def test_a_key_reaches_no_output_and_no_file(cli, shop, tmp_path):
     assert secret not in cli.fails("settings", "--play-key", key["private_key"])
     (tmp_path / "key.json").chmod(0o600)
     assert f"accepts the key for {PACKAGE}" in cli.attempt("doctor", "--port", free_port()).stdout
+
+
+@play_only
+def test_a_table_that_named_no_app_is_published_under_its_package(cli, shop, tmp_path):
+    rows = [["id", "rating", "text"], [shop.ids[2], 5, "Lovely app, thank you"]]
+    cli("import", write_csv(tmp_path / "a.csv", rows), "--app", "ours")
+    cli("inbox", "--app", "ours", typed="w\nThanks!\n")
+    assert "--package" in cli.fails("publish", "--app", "ours", "--yes")
+    cli("app", "--app", "ours", "--package", PACKAGE)
+    cli("publish", "--app", "ours", "--yes")
+    assert shop.posts == [(shop.ids[2], "Thanks!")]

@@ -126,7 +126,7 @@ def _credentials(home: Path) -> str:
         if os.name == "posix" and key.exists() and key.stat().st_mode & 0o044:
             raise ReviewbotError(f"Others can read {key}. Run: chmod 600 {key}")
     with Store(home) as store:
-        apps = [app for app in store.apps() if "." in app or app.isdecimal()]
+        apps = store.apps()
         markets = [connect(store, app, kind) for app in apps for kind in marketplaces(store, app)]
         for market in markets:
             next(market.pages())

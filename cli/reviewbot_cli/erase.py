@@ -37,8 +37,9 @@ def erase(
         what = f"{count(len(reviews), 'review')} of {app}" if reviews else f"all of {app}"
         say(
             f"This erases {what} for good, with {count(len(erasure.models()), 'model version')} "
-            f"and {count(len(erasure.snapshots()), 'snapshot')}. Backups, bundles and sheets that "
-            "you keep elsewhere are yours to delete."
+            f"and {count(len(erasure.snapshots()), 'snapshot')}. A saved answer with no "
+            "other example goes too. Backups, bundles and sheets kept elsewhere are yours "
+            "to delete."
         )
         confirm("Erase?", yes)
         erasure.run()

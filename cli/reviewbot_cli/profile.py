@@ -23,6 +23,7 @@ def profile(
         typer.Option(help="ADDRESS for support, NAME=ADDRESS, OLD=NEW, or NAME= to clear one."),
     ] = None,
     sign_off: Annotated[str | None, typer.Option(help="Ends every draft; '' for none.")] = None,
+    package: Annotated[str | None, typer.Option(help="On Play, if it is not the app's id.")] = None,
     app_store_id: Annotated[str | None, typer.Option(help="Its number, for `sync`.")] = None,
     never: Annotated[list[str] | None, typer.Option(help="A phrase never to use.")] = None,
     allow: Annotated[list[str] | None, typer.Option(help="Takes a phrase off that list.")] = None,
@@ -37,6 +38,7 @@ def profile(
             "name": name,
             "category": category,
             "description": description,
+            "package": package,
             "app_store_id": app_store_id,
         }
         changes: dict[str, object] = {k: v for k, v in given.items() if v is not None}

@@ -13,11 +13,11 @@ from reviewbot_cli.terminal import say
 
 def sync(app: App = None) -> None:
     """Fetch the app's reviews and replies from Google Play and the App Store."""
-    from reviewbot.markets.connecting import connect, marketplaces
+    from reviewbot.markets.connecting import connect, likeliest, marketplaces
 
     with Store(settings.home()) as store:
         app = store.choose_app(app)
-        for marketplace in marketplaces(store, app):
+        for marketplace in marketplaces(store, app) or [likeliest(store, app)]:
             market, outcomes = connect(store, app, marketplace), Counter[Outcome]()
             for page in market.pages():
                 outcomes += store.add([review for review in page if review.text])

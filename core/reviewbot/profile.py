@@ -25,6 +25,7 @@ class Profile(BaseModel):
     # None leaves past replies' own sign-offs as they are, and "" takes them off.
     sign_off: Annotated[str, StringConstraints(max_length=100)] | None = None
     never: tuple[Annotated[str, StringConstraints(min_length=1)], ...] = ()
+    package: Annotated[str, StringConstraints(pattern=r"^[\w.]*$")] = ""  # if not the app's id
     app_store_id: Annotated[str, StringConstraints(pattern=r"^\d*$")] = ""
     since: date | None = None
     contacts: dict[str, Annotated[str, AfterValidator(_contact)]] = {}

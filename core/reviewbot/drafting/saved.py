@@ -54,7 +54,8 @@ def _terms(example: Finding) -> list[str]:
         token.key
         for sentence in split(example.review.text)
         for token in tokenize(sentence.text)[1:]
-        if (token.text.isdigit() and len(token.text) > 2) or (named and token.capitalised and token.key[:2] not in ("i", "i'"))
+        if (token.text.isdigit() and len(token.text) > 2)
+        or (named and token.capitalised and token.key[:2] not in ("i", "i'"))
     ]
 
 

@@ -16,11 +16,9 @@ def connect(store: Store, app: str, marketplace: Marketplace) -> Market:
             raise ReviewbotError(
                 "Google Play needs a service account's key: reviewbot settings --play-key FILE"
             )
-        if "." not in app:
-            raise ReviewbotError(
-                f"Play knows an app by its package name, and {app} is none. Use --app."
-            )
-        return Play(store, app, preferences)
+        if not (package := _package(store, app)):
+            raise ReviewbotError(f"Give {app} its package name: reviewbot app --package NAME")
+        return Play(store, app, preferences, package)
     if not preferences.app_store_key:
         raise ReviewbotError("The App Store needs a key: reviewbot settings --app-store-key FILE")
     if not (apple_id := _apple_id(store, app)):
@@ -29,14 +27,23 @@ def connect(store: Store, app: str, marketplace: Marketplace) -> Market:
 
 
 def marketplaces(store: Store, app: str) -> list[Marketplace]:
-    """Those that it is set up for. With none, the likeliest, whose error says what is missing."""
-    preferences, apple = Preferences.of(store.home), bool(_apple_id(store, app))
-    found = [Marketplace.PLAY] * bool(preferences.play_key and "." in app)
-    found += [Marketplace.APP_STORE] * bool(preferences.app_store_key and apple)
-    return found or [
-        Marketplace.APP_STORE if apple or preferences.app_store_key else Marketplace.PLAY
-    ]
+    """Those that it is set up for."""
+    preferences = Preferences.of(store.home)
+    found = [Marketplace.PLAY] * bool(preferences.play_key and _package(store, app))
+    return found + [Marketplace.APP_STORE] * bool(
+        preferences.app_store_key and _apple_id(store, app)
+    )
+
+
+def likeliest(store: Store, app: str) -> Marketplace:
+    """For an app that is set up for none. Connecting to it says what is missing."""
+    apple = _apple_id(store, app) or Preferences.of(store.home).app_store_key
+    return Marketplace.APP_STORE if apple else Marketplace.PLAY
 
 
 def _apple_id(store: Store, app: str) -> str:
     return app if app.isdecimal() else store.profiles.get(store.stand_in(app)).app_store_id
+
+
+def _package(store: Store, app: str) -> str:
+    return store.profiles.get(store.stand_in(app)).package or app * ("." in app)

@@ -26,9 +26,9 @@ class Play(Market):
     reads, writes = Quota("reads", 200, hours=1), Quota("replies", 2000, hours=24)
     advice = 'In the Console, give the service account "Reply to reviews" for this app.'
 
-    def __init__(self, store: Store, app: str, preferences: Preferences) -> None:
+    def __init__(self, store: Store, app: str, preferences: Preferences, package: str) -> None:
         super().__init__(store, app)
-        self.path = f"/androidpublisher/v3/applications/{quote(app, safe='')}/reviews"
+        self.path = f"/androidpublisher/v3/applications/{quote(package, safe='')}/reviews"
         key = read_key(preferences.play_key, "--play-key")
         try:
             self.credentials = Credentials.from_service_account_info(

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewbot.errors import ReviewbotError
@@ -67,6 +67,16 @@ class Erasure:
         unfinished = (self.store.home / "snapshots").glob("unfinished-*")
         return [*filter(holds, snapshots(self.store.home)), *unfinished]
 
+    def _forget_examples(self) -> None:
+        """A draft that was saved as an answer has its review as the example."""
+        texts = {normalised(review.opening) for review in self.reviews or ()}
+        for answer in self.store.answers.of(self.app):
+            left = tuple(like for like in answer.like if normalised(like) not in texts)
+            if not left:
+                self.store.answers.remove(self.app, answer.number or 0)
+            elif left != answer.like:
+                self.store.answers.save(self.app, replace(answer, like=left))
+
     def run(self) -> None:
         """The store goes last, so that a rerun after a crash still finds what to erase."""
         store, db = self.store, self.store.db
@@ -87,6 +97,7 @@ class Erasure:
                 ids = db.execute(f"SELECT id FROM review_ids WHERE review IN ({self._keys()})")
                 marks = [(tombstone(self.app, found),) for (found,) in ids]
                 db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", marks)
+                self._forget_examples()
                 db.execute(f"DELETE FROM reviews WHERE key IN ({self._keys()})")
                 store.revise([self.app])
         db.execute("VACUUM")

@@ -8,13 +8,13 @@ Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "ed
 FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most pressing first
 Priority = Literal["person", "high", "normal", "low"]
 
-# About the top tenth of Play's reviews, and the bottom half.
+# Of the reviews in real inboxes, about a sixth are then high and a third low.
 HIGH_FROM = 0.25
 LOW_BELOW = 0.02
 
 
 class Stretch(BaseModel, frozen=True):
-    """A word, or what lies between two. Each attention is 1 at its strongest word."""
+    """A word, or what lies between two. Each attention runs from 0 to 1 within the review."""
 
     text: str
     sentiment: float = 0

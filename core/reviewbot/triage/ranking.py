@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.hsapa import Batch, describe
@@ -42,7 +43,7 @@ class Ranker:
                 priority=priority_of(chance, finding.flags),
                 subject=finding.subject,
                 language=finding.language,
-                why=tuple(_stretches(finding.review.text, (weights / weights.amax(0)).tolist())),
+                why=tuple(_stretches(finding.review.text, _spread(weights))),
             )
             for finding, chance, weights in zip(
                 findings,
@@ -51,6 +52,12 @@ class Ranker:
                 strict=True,
             )
         ]
+
+
+def _spread(weights: Tensor) -> list[list[float]]:
+    """From 0 at the weakest word to 1 at the strongest. Unspread, they differ too little."""
+    above = weights - weights.amin(0)
+    return list((above / above.amax(0).clamp(min=1e-6)).tolist())
 
 
 def _stretches(text: str, weights: Sequence[Sequence[float]]) -> Iterator[Stretch]:

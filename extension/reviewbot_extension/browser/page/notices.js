@@ -7,6 +7,7 @@ import { outline } from "./outline.js";
 
 // Cards arrive late, so an empty page is not reported at once.
 const PATIENCE_MS = 4000;
+const SAID_MS = 6000;
 
 export class Notices {
   #learn = element("div");
@@ -16,10 +17,14 @@ export class Notices {
   parts = [this.#learn, this.#said, this.#rescue, this.#keys];
   /** @type {number | undefined} */
   #patience;
+  /** @type {number | undefined} */
+  #fading;
 
   /** @param {string} text */
   say(text) {
     this.#said.textContent = text;
+    clearTimeout(this.#fading);
+    this.#fading = window.setTimeout(() => (this.#said.textContent = ""), SAID_MS);
   }
 
   /**
