@@ -99,15 +99,12 @@ def test_an_unsafe_answer_is_refused(cli, say, message):
 
 
 def test_answers_import_once(cli, tmp_path):
-    rows = [
-        ["like", "say", "until"],
-        [SYNC, "Sync is off.", "2099-01-31"],
-        ["No sync", "Sync is off.", "2099-01-31"],
-    ]
+    rows = [["like", "say", "until", "version"]]
+    rows += [[like, "Sync is off.", "2099-01-31", "4,2"] for like in (SYNC, "No sync")]
     path = write_csv(tmp_path / "a.csv", rows)
     assert "Saved 1 answer" in cli("answers", "import", path).stderr
     assert "Saved 0 answers" in cli("answers", "import", path).stderr
-    assert re.search(r"No sync", cli("answers", "list").stdout)
+    assert re.search(r"version 4\.2.*No sync", cli("answers", "list").stdout, re.S)
 
 
 def test_a_retired_reply_or_sentence_comes_from_no_source(desk):

@@ -148,6 +148,7 @@ def test_every_format_gives_the_same_review(tmp_path):
     for name, content in {
         "api.json": json.dumps({"reviews": [API_REVIEW]}, indent=1) + "\n{}",
         "scraper.json": json.dumps([SCRAPED]),
+        "list.jsonl": json.dumps([SCRAPED | {"userName": "Ana Roy\0"}], indent=1),
         "lines.jsonl": f"\ufeff\n{json.dumps(SCRAPED)}\r\n",
     }.items():
         (tmp_path / name).write_text(content)
@@ -156,7 +157,7 @@ def test_every_format_gives_the_same_review(tmp_path):
         reply=Reply("Sorry", 1735776000000),
         thumbs_up=4,
     )
-    assert [reviews_in(path) for path in tmp_path.iterdir()] == [[expected]] * 5
+    assert [reviews_in(path) for path in tmp_path.iterdir()] == [[expected]] * 6
 
 
 def test_appfollow_and_the_older_play_export(tmp_path):

@@ -33,5 +33,5 @@ def grave_kind(situation: Situation) -> str:
 def follow_up_kind(situation: Situation) -> str:
     earlier, stars = situation.review.earlier, situation.review.rating
     if not (earlier and earlier.rating and stars) or earlier.rating == stars:
-        return "edited"
+        return "edited_worse" if situation.tone is Tone.COMPLAINT else "edited"
     return "edited_better" if stars > earlier.rating else "edited_worse"

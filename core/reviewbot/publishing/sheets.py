@@ -8,7 +8,7 @@ from pathlib import Path
 from reviewbot.errors import ReviewbotError
 from reviewbot.publishing.approved import Approved, reply_mark, review_mark
 from reviewbot.publishing.seals import Seal, outline, row_outline
-from reviewbot.reviews import Marketplace, Review
+from reviewbot.reviews import Marketplace, Review, normalised
 from reviewbot.sources.columns import Columns
 from reviewbot.sources.places import Source
 from reviewbot.sources.table import read_rows
@@ -61,7 +61,7 @@ def sheet_rows(path: Path, encoding: str) -> list[SheetRow]:
         cells = dict.fromkeys(PARTS, "") | {
             k: v.replace("\r\n", "\n") for k, v in row.cells.items()
         }
-        stars = re.match("[1-5]", cells["rating"])
+        stars = re.match(r"\d", cells["rating"])
         review = Review(
             cells["text"],
             int(stars[0]) if stars else None,
@@ -71,7 +71,7 @@ def sheet_rows(path: Path, encoding: str) -> list[SheetRow]:
         )
         if cells["store"] == Marketplace.APP_STORE:
             review = replace(review, marketplace=Marketplace.APP_STORE)
-        approved = re.sub(r"[.,]0+$|\ufe0f", "", cells["approved"].lower())
+        approved = re.sub(r"[.,]0+$|\ufe0f", "", normalised(cells["approved"]))
         seal = None if row.overflows else Seal.parse(cells["seal"])
         rows.append(
             SheetRow(row.line, review, approved, tuple(cells[name] for name in DRAFTS), seal)

@@ -1,5 +1,6 @@
 """Reads saved answers from a table."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -33,7 +34,9 @@ def read_answers(path: Path, encoding: str) -> list[Answer]:
             if row.overflows or not (like and reply):
                 raise ValueError("a row needs one review and one reply")
             until = dates.milliseconds(row.cells.get("until", ""), lambda: days_lead)
-            versions = tuple(row.cells.get("version", "").replace(",", " ").split())
+            # Some spreadsheets write 4.2 as 4,2.
+            named = re.sub(r"^(\d+),(\d+)$", r"\1.\2", row.cells.get("version", ""))
+            versions = tuple(named.replace(",", " ").split())
             examples[reply, versions, day_of(until) if until else None].append(
                 " ".join(like.split())
             )

@@ -17,8 +17,10 @@ SPACE = re.compile(r"\s*")
 def objects(source: Source, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
     """Numbered by line in JSON Lines, and by place in a list."""
     number = 0
+    whole = source.suffix == ".json" or next(lines_of(source, encoding), "").strip() == "["
     try:
-        if source.suffix == ".json":
+        if whole:
+            limits.require_size(source.name, source.size, limits.WHOLE_FILE)
             text = "".join(lines_of(source, encoding, limits.WHOLE_FILE))
             for value in _values(text):
                 for flat in _flat(value):
@@ -29,7 +31,7 @@ def objects(source: Source, encoding: str) -> Iterator[tuple[int, dict[str, obje
                 for flat in _flat(json.loads(line) if line.strip() else []):
                     yield number, flat
     except json.JSONDecodeError as error:
-        where = error.lineno if source.suffix == ".json" else number
+        where = error.lineno if whole else number
         raise ReviewbotError(
             f"{source.name} is not valid JSON at line {where}: {error.msg}."
         ) from error

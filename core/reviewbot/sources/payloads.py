@@ -10,7 +10,7 @@ def play_cells(review: Json) -> dict[str, object]:
     comments = {kind: part for each in review.get("comments", ()) for kind, part in each.items()}
     user, reply = comments.get("userComment", {}), comments.get("developerComment", {})
     # A tab parts the title from the body. `originalText` is there if `text` is a translation.
-    title, tab, body = user.get("originalText", user.get("text", "")).partition("\t")
+    title, tab, body = (user.get("originalText") or user.get("text") or "").partition("\t")
     return {
         "id": review["reviewId"],
         "author": review.get("authorName"),

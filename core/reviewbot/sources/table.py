@@ -82,7 +82,7 @@ def object_row(line: int, flat: Mapping[str, object], columns: Columns) -> Row:
     if any(isinstance(cell, dict | list) for cell in cells.values()):
         return Row(line, {}, overflows=True)
     # JSON can spell half of a surrogate pair, which nothing else can hold.
-    texts = {part: str(cell) for part, cell in cells.items() if cell is not None}
+    texts = {part: str(cell).replace("\0", "") for part, cell in cells.items() if cell is not None}
     return Row(
         line, {part: t.encode(errors="replace").decode().strip() for part, t in texts.items()}
     )
