@@ -33,7 +33,9 @@ def on_this_machine(url: str) -> bool:
 
 
 class Preferences(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True
+    )
 
     llm_url: Annotated[str, AfterValidator(_address)] = ""
     llm_model: str = ""

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from reviewbot.text.contacts import CONTACT
 
@@ -17,7 +17,9 @@ def _contact(value: str) -> str:
 class Profile(BaseModel):
     """The fields of the profile's file."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True
+    )
 
     name: str = ""
     category: Annotated[str, StringConstraints(to_upper=True)] = ""
@@ -31,10 +33,10 @@ class Profile(BaseModel):
     contacts: dict[str, Annotated[str, AfterValidator(_contact)]] = {}
 
 
-class Rules(BaseModel, frozen=True):
+class Rules(BaseModel, frozen=True, defer_build=True):
     """A profile, with what the store remembers beside it."""
 
-    profile: Profile = Profile()
+    profile: Profile = Field(default_factory=Profile)
     former_contacts: dict[str, str] = {}  # every contact that the profile has held, to its name
     former_sign_offs: tuple[str, ...] = ()
     retired: tuple[str, ...] = ()

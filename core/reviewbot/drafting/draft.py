@@ -9,7 +9,7 @@ Source = Literal["trrgen", "history", "saved", "starter", "llm"]
 Change = Literal["fit", "shorten", "translate"]  # what a larger model can be asked for
 
 
-class Draft(BaseModel, frozen=True):
+class Draft(BaseModel, frozen=True, defer_build=True):
     text: str
     source: Source
     confidence: float  # the share of the final reply's words that it is expected to save

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from reviewbot.files import write_whole
 
 
-class Record(BaseModel, frozen=True):
+class Record(BaseModel, frozen=True, defer_build=True):
     at: int = 0
     replies: int | None = None  # that the app had when it was trained
     scores: dict[str, float | None] = {}

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import slug
 from reviewbot.models.records import Record
@@ -40,6 +38,8 @@ def number(home: Path, app: str) -> int | None:
 @contextmanager
 def new_version(home: Path, app: str) -> Iterator[Path]:
     """A folder to fill. It becomes the latest version in one rename, or not at all."""
+    from filelock import FileLock  # slow to import
+
     folder = folder_of(home, app)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as scratch:

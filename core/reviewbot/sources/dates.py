@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
-from dateutil import parser
-
 TWO_SMALL_NUMBERS = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
 SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}(\.\d+)?")
 UNIX_TIME = re.compile(r"\d{10}(\d{3})?")
@@ -34,6 +32,8 @@ def milliseconds(value: str, days_lead: Callable[[], bool]) -> int | None:
     try:
         moment = datetime.fromisoformat(value)
     except ValueError:
+        from dateutil import parser  # slow to import
+
         # A fixed default keeps a partial date from changing with the day of the import.
         moment = parser.parse(
             value,

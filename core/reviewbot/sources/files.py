@@ -1,5 +1,6 @@
 """Reads reviews from the stores' exports, from other tools' and from a developer's own tables."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from urllib.parse import unquote
-from xml.sax.saxutils import unescape
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Marketplace, Reply, Review
@@ -132,8 +132,8 @@ def _cell(row: Row, part: str) -> str:
 def _prose(row: Row, part: str) -> str:
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", row.cells.get(part, "")))
     text = text.replace("\xa0", " ")
-    # Not html.unescape, which turns "&region=" in a link into "®ion=".
-    return unescape(text, {"&quot;": '"', "&#39;": "'"})
+    # Only these, or "&region=" in a link would turn into "®ion=".
+    return re.sub("&(?:lt|gt|amp|quot|#39);", lambda found: html.unescape(found[0]), text)
 
 
 def _date(row: Row, part: str, days_lead: Callable[[], bool]) -> int | None:

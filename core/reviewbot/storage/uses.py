@@ -3,8 +3,6 @@
 import sqlite3
 from collections.abc import Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 OUTCOMES = ("as_is", "edited", "ignored")
 EDITED_FROM = 0.4  # the share of a draft that must remain
 
@@ -12,6 +10,8 @@ EDITED_FROM = 0.4  # the share of a draft that must remain
 def record_use(
     db: sqlite3.Connection, review: int | None, text: str, offered: Sequence[str]
 ) -> None:
+    from rapidfuzz.distance import Levenshtein  # slow to import
+
     if not offered or review is None:
         return
     kept = max(Levenshtein.normalized_similarity(text.split(), draft.split()) for draft in offered)

@@ -13,7 +13,7 @@ HIGH_FROM = 0.25
 LOW_BELOW = 0.02
 
 
-class Stretch(BaseModel, frozen=True):
+class Stretch(BaseModel, frozen=True, defer_build=True):
     """A word, or what lies between two. Each attention runs from 0 to 1 within the review."""
 
     text: str
@@ -21,7 +21,7 @@ class Stretch(BaseModel, frozen=True):
     product: float = 0
 
 
-class Assessment(BaseModel, frozen=True):
+class Assessment(BaseModel, frozen=True, defer_build=True):
     helpfulness: float
     flags: tuple[Flag, ...]
     priority: Priority
