@@ -19,7 +19,7 @@ from reviewbot.models.encoder import Floats
 from reviewbot.reviews import reply_length
 from reviewbot.text.contacts import particulars
 from reviewbot.text.tokens import NAME, STOPS, Sentence, split
-from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, traits
+from reviewbot.text.traits import FORBIDDEN, Trait, traits
 from reviewbot.triage.findings import Finding
 from reviewbot.triage.meanings import Meanings
 
@@ -28,6 +28,7 @@ SURE = (
 )
 FLOOR = 0.3  # the weight of recent replies at large, beside those to reviews like this one
 TRRGEN = 0.25  # its share of the blend
+HARMFUL = Trait.REINSTALL | Trait.ERASES | Trait.CHEER
 BEGUN = 2  # words
 JUDGED = 12  # sentences
 SETTLED = 0.85  # the chance from which TRRGen is not asked
@@ -66,12 +67,7 @@ class Typing:
     def __init__(self, completer: Completer, finding: Finding) -> None:
         self.guards = Guards(completer.voice, situation := Situation.of(finding))
         # A sentence that the developer has begun is their choice, unless it could do harm.
-        harmful = (
-            Trait.REINSTALL
-            | Trait.ERASES
-            | Trait.CHEER
-            | (Trait.DELIGHT if finding.flags else NO_TRAITS)
-        )
+        harmful = HARMFUL | Trait.DELIGHT if finding.flags else HARMFUL
         self.lenient = Guards(
             completer.voice, replace(situation, barred=situation.barred & harmful)
         )
@@ -86,6 +82,8 @@ class Typing:
 
     def complete(self, typed: str, sure: float = SURE) -> str:
         """The text to add, to the end of the sentence at most. Empty when unsure."""
+        if len(typed) >= self.guards.situation.review.marketplace.limit:
+            return ""
         masked = self._masked(typed)
         begun = regex.search(rf"[^\s{UNSPACED}]*\Z", masked)
         before, part = (masked[: begun.start()], begun[0]) if begun else (masked, "")
@@ -93,10 +91,8 @@ class Typing:
         if not word or word.chance < sure:
             return ""
         ngrams, place, chance = self.ngrams, word.place, word.chance
-        sentence, units = (
-            ngrams.sentences[ngrams.sentence[place]],
-            [*UNIT.findall(before), word.text],
-        )
+        sentence = ngrams.sentences[ngrams.sentence[place]]
+        units = [*UNIT.findall(before), word.text]
         start, weights = ngrams.offset[place] + len(part), self._weights(units)
         end = ngrams.offset[place] + len(word.text)
         while end < len(sentence):
