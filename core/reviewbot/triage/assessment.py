@@ -8,7 +8,7 @@ Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "ed
 FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most pressing first
 Priority = Literal["person", "high", "normal", "low"]
 
-# Of the reviews in real inboxes, about a sixth are then high and a third low.
+# Of the reviews in real inboxes, about an eighth are then high and a third low.
 HIGH_FROM = 0.25
 LOW_BELOW = 0.02
 
