@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
@@ -177,3 +178,9 @@ def test_a_voice_that_grows_agrees_with_one_read_afresh(desk):
     longer = replace(history, pairs=history.pairs + pairs)
     assert Voice(history).grown(longer).templates == Voice(longer).templates
     assert Voice(longer).grown(history) is None
+
+
+def test_the_matcher_solves_one_review_as_it_does_many(drafters):
+    matcher = drafters.drafter("example.fernly").own.recall.matcher
+    rows = np.random.default_rng(0).random((2, len(matcher.past.ages)), np.float32)
+    np.testing.assert_allclose(matcher.solve(rows[:1]), matcher.solve(rows)[:1], atol=1e-5)

@@ -12,7 +12,7 @@ import torch
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.writer import Writer
 from reviewbot.models.decoding import Node, generate
-from reviewbot.models.trrgen import Config
+from reviewbot.models.trrgen import Config, Source
 from reviewbot.triage.findings import Finding
 from speed.timing import Row, timed
 
@@ -67,9 +67,9 @@ def rows(writer: Writer, findings: Sequence[Finding]) -> Iterator[Row]:
     model, vocabulary = writer.bundle.model, writer.bundle.vocabulary
     translator = rival(model.config, model.device.type)
 
-    def ours(batch: Sequence[Finding], grammar: Node | None) -> list[list[int]]:
-        memory = writer.encode(situations[id(batch)], np.array([f.vector for f in batch]))
-        return generate(model, memory, grammar)
+    @torch.inference_mode()
+    def ours(source: Source, grammar: Node | None) -> list[list[int]]:
+        return generate(model, model.encode(source), grammar)
 
     def theirs(sources: list[list[str]], tokens: int) -> None:
         translator.translate_batch(
@@ -78,13 +78,16 @@ def rows(writer: Writer, findings: Sequence[Finding]) -> Iterator[Row]:
 
     for size, count in ((1, 60), (64, 4)):
         batches = [findings[n * size : (n + 1) * size] for n in range(count)]
-        situations = {id(batch): list(map(Situation.of, batch)) for batch in batches}
-        lengths = [round(mean(map(len, ours(batch, writer.grammar)))) for batch in batches]
+        inputs = [
+            writer.source(list(map(Situation.of, b)), np.array([f.vector for f in b]))
+            for b in batches
+        ]
+        lengths = [round(mean(map(len, ours(source, writer.grammar)))) for source in inputs]
         sources = [
             [["7"] * (3 + len(vocabulary.review(f.review.text))) for f in b] for b in batches
         ]
         mine, free = (
-            median(timed(partial(ours, b, g)) for b in batches * 3) for g in (writer.grammar, None)
+            median(timed(partial(ours, b, g)) for b in inputs * 3) for g in (writer.grammar, None)
         )
         other = median(
             timed(partial(theirs, *both)) for both in list(zip(sources, lengths, strict=True)) * 3

@@ -105,7 +105,7 @@ def rows(drafters: Drafters, reviews: Sequence[Review]) -> Iterator[Row]:
         before = sum(sum(process.cpu_times()[:2]) for process in processes)
         time.sleep(10)
         busy = (sum(sum(process.cpu_times()[:2]) for process in processes) - before) / 10
-        memory = sum(process.memory_info().rss for process in processes) >> 20
+        memory = sum(process.memory_info().rss for process in processes) // 10**6
     rival = p95(chat_model(some[:6], drafters.device))
     yield Row(
         "Three drafts and a score over the socket, p95, against one reply of SmolLM2",

@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 REVIEWBOT = [sys.executable, "-m", "reviewbot_cli"]
 
@@ -47,6 +50,14 @@ def p95(times: list[float]) -> float:
     return float(np.percentile(times, 95))
 
 
+def _watch(process: psutil.Process, sizes: list[int]) -> None:
+    """The system's own peak would count the memory of this process, from before the exec."""
+    with suppress(psutil.Error):
+        while True:
+            time.sleep(0.1)
+            sizes.append(process.memory_info().rss)
+
+
 def command(home: Path, *arguments: object) -> tuple[float, int]:
     """A run of reviewbot: its seconds, and its peak memory in MB."""
     start = time.perf_counter()
@@ -56,7 +67,8 @@ def command(home: Path, *arguments: object) -> tuple[float, int]:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    sizes = [0]
+    threading.Thread(target=_watch, args=(psutil.Process(process.pid), sizes)).start()
+    if process.wait():
         raise SystemExit(f"reviewbot {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss // 1024
+    return time.perf_counter() - start, max(sizes) // 10**6

@@ -4,16 +4,18 @@ import gc
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from litserve import LitAPI
 
-from reviewbot.drafting.drafters import Drafters
 from reviewbot.models.device import best_device, give_up_gpu
 from reviewbot.store import Store
 from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Job
-from reviewbot_server.work import Result, Work
+from reviewbot_server.scheduler import Result
+
+if TYPE_CHECKING:
+    from reviewbot_server.work import Work
 
 Outcome = TypeVar("Outcome")
 
@@ -31,7 +33,11 @@ class DraftingAPI(LitAPI):  # type: ignore[misc]
         self._on_any_device(lambda work: work.drafters.warm_up())
         gc.freeze()  # or each full collection would pause a request to walk the models
 
-    def _on_any_device(self, task: Callable[[Work], Outcome]) -> Outcome:
+    def _on_any_device(self, task: Callable[["Work"], Outcome]) -> Outcome:
+        # Here, since the parent process has no use for what they import.
+        from reviewbot.drafting.drafters import Drafters
+        from reviewbot_server.work import Work
+
         try:
             self.work = self.work or Work(Drafters(Store(self.home), best_device(), warn))
             return task(self.work)

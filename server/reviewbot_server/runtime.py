@@ -22,7 +22,7 @@ from reviewbot.models.device import best_device
 from reviewbot_server.api import DraftingAPI
 from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Job
-from reviewbot_server.work import Result
+from reviewbot_server.scheduler import Result
 
 WORKER_CHECK_SECONDS = 0.5
 

@@ -6,8 +6,10 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from reviewbot_server.protocol import CompleteRequest, DraftRequest, Job
-from reviewbot_server.work import Result
+from reviewbot.tailoring.brief import Brief
+from reviewbot_server.protocol import CompleteRequest, DraftRequest, Job, Response
+
+Result = list[Response] | Brief
 
 TYPING_SECONDS = (
     3  # for so long after a completion, reviews go singly, so that the next is not kept

@@ -9,9 +9,8 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 from reviewbot.tailoring.brief import Brief
 from reviewbot_server import protocol
-from reviewbot_server.protocol import Done, DraftReady, Failure, Job, Response, ReviewToAnswer
-
-Result = list[Response] | Brief
+from reviewbot_server.protocol import Done, DraftReady, Failure, Job, ReviewToAnswer
+from reviewbot_server.scheduler import Result
 
 QUEUE = 200  # the newest waiting reviews that a client lists
 REMEMBERED = 400  # reviews, so that typing a reply to one need not read it again

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 import regex
@@ -33,7 +33,6 @@ class Guess:
     shares: Floats  # each place's part in its word's chance
 
 
-@lru_cache(maxsize=20_000)
 def _units(sentence: str) -> list[tuple[str, int]]:
     return [(found[0], found.start()) for found in UNIT.finditer(sentence)]
 
@@ -44,13 +43,13 @@ class Ngrams:
     def __init__(self, replies: Sequence[Template]) -> None:
         self.sentences = list(dict.fromkeys(s.text for reply in replies for s in reply))
         numbers = {text: number for number, text in enumerate(self.sentences)}
-        ids, rows = {"": START}, []
+        ids, rows, units = {"": START}, [], cache(_units)
         for number, reply in enumerate(replies):
             rows.append((START, 0, 0, number))
             rows += [
                 (ids.setdefault(word, len(ids)), numbers[sentence.text], offset, number)
                 for sentence in reply
-                for word, offset in _units(sentence.text)
+                for word, offset in units(sentence.text)
             ]
         rows.append((START, 0, 0, 0))
         self.word, self.sentence, self.offset, self.reply = np.array(rows, np.intp).T.copy()

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.blas import strsv
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from threadpoolctl import threadpool_limits
 
 from reviewbot.drafting import recency
 from reviewbot.models.encoder import Floats
@@ -44,6 +47,10 @@ class Points:
     lengths: Floats
     ages: Floats
 
+    @cached_property
+    def spelling_columns(self) -> csr_array:
+        return csr_array(self.spellings.T)
+
 
 def kernel(a: Points, b: Points) -> Floats:
     def gap(x: Floats, y: Floats) -> Floats:
@@ -51,7 +58,7 @@ def kernel(a: Points, b: Points) -> Floats:
 
     alike = np.exp(SHARPNESS * (a.vectors @ b.vectors.T - 1))
     alike += SUBJECT * (a.subjects @ b.subjects.T) ** 2
-    alike += SPELLING * (a.spellings @ b.spellings.T).toarray()
+    alike += SPELLING * (a.spellings @ b.spelling_columns).toarray()
     alike += LENGTH * np.exp(-(gap(a.lengths, b.lengths) ** 2) / 4) + 0.1
     alike *= 0.5 + np.exp(-gap(a.ages, b.ages) / AGE_REACH)
     alike *= 0.06 + np.exp(-gap(a.stars, b.stars) / STAR_REACH)
@@ -66,9 +73,11 @@ class Matcher:
         self.past = self._points(meanings, stars, texts, recency.ages(len(pairs), AGE_UNIT))
         noise = NOISE * (1 + OLD_NOISE * self.past.ages)
         noise *= [STALE_NOISE if pair.stale else 1 for pair in pairs]
+        # NumPy's idle threads would spin, and so halve the speed of torch's own.
+        threadpool_limits(1, "blas")
         gram = kernel(self.past, self.past)
         gram[np.diag_indices(len(pairs))] += noise
-        self.factor = cho_factor(gram, overwrite_a=True, check_finite=False)
+        self.factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
 
     def _points(
         self, meanings: Meanings, stars: Sequence[int], texts: Sequence[str], ages: Floats
@@ -84,9 +93,15 @@ class Matcher:
             ages,
         )
 
+    def solve(self, rows: Floats) -> Floats:
+        if len(rows) > 1:
+            return np.asarray(cho_solve(self.factor, rows.T, check_finite=False).T)
+        upper, _ = self.factor  # for one row, LAPACK would first copy all of it
+        return np.asarray(strsv(upper, strsv(upper, rows[0], trans=1))[None])
+
     def weights(self, meanings: Meanings, stars: Sequence[int], texts: Sequence[str]) -> Floats:
         """(reviews, pairs): each expected reply as a mix of past ones. Weights may be negative."""
         new = self._points(meanings, stars, texts, np.zeros(len(texts), np.float32))
-        weights: Floats = cho_solve(self.factor, kernel(new, self.past).T, check_finite=False).T
+        weights = self.solve(kernel(new, self.past))
         # A short history leaves weight unspent, which would predict too short a reply.
         return np.asarray(weights / np.maximum(weights.sum(1, keepdims=True), 0.05), np.float32)

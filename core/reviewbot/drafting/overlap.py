@@ -1,5 +1,6 @@
 """Scores a candidate by how many of the expected reply's words it has."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,7 +27,7 @@ UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 @lru_cache(maxsize=10_000)
 def grams(template: Template) -> tuple[str, ...]:
     units = UNIT.findall(fill(template, "").lower())
-    return tuple(sorted({*units, *map(" ".join, pairwise(units))}))
+    return tuple(map(sys.intern, sorted({*units, *map(" ".join, pairwise(units))})))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Which of a developer's words belong to one topic, learned from the reviews that they answer."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -21,7 +22,6 @@ CONCENTRATION = 0.06
 PROOF = 8  # uses
 
 
-@lru_cache(maxsize=10_000)
 def spoken(text: str) -> frozenset[str]:
     return frozenset(regex.findall(r"[\p{L}\p{M}]{3,}", fold(text.replace(NAME, " "))))
 
@@ -29,7 +29,7 @@ def spoken(text: str) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def stems(text: str) -> frozenset[str]:
     telling = spoken(text) - words() - words("courtesy")
-    return frozenset(word.removesuffix("s")[:STEM] for word in telling)
+    return frozenset(sys.intern(word.removesuffix("s")[:STEM]) for word in telling)
 
 
 class Topics:

@@ -35,7 +35,7 @@ class Writer:
 
     @torch.inference_mode()
     def read(self, situations: Sequence[Situation], vectors: Floats) -> list[Reading]:
-        memory = self.encode(situations, vectors)
+        memory = self._encode(situations, vectors)
         return [
             Reading(self._coherent(ids), partial(self._surprise, memory, row))
             for row, ids in enumerate(generate(self.bundle.model, memory, self.grammar))
@@ -45,7 +45,7 @@ class Writer:
         self, situation: Situation, vector: Floats
     ) -> Callable[[Template, Sequence[str]], Floats]:
         """Gives the surprise, in nats, at each of some sentences as the next in a reply."""
-        return partial(self._next, self.encode([situation], vector[None]))
+        return partial(self._next, self._encode([situation], vector[None]))
 
     @torch.inference_mode()
     def _next(self, memory: Memory, done: Template, sentences: Sequence[str]) -> Floats:
@@ -57,7 +57,10 @@ class Writer:
         return np.asarray(surprise.cpu().numpy(), np.float32)
 
     @torch.inference_mode()
-    def encode(self, situations: Sequence[Situation], vectors: Floats) -> Memory:
+    def _encode(self, situations: Sequence[Situation], vectors: Floats) -> Memory:
+        return self.bundle.model.encode(self.source(situations, vectors))
+
+    def source(self, situations: Sequence[Situation], vectors: Floats) -> Source:
         bundle, count = self.bundle, len(situations)
         source = Source(
             words=padded([bundle.vocabulary.review(s.text) for s in situations]),
@@ -66,7 +69,7 @@ class Writer:
             vector=torch.from_numpy(vectors),
             age=torch.zeros(count),
         )
-        return bundle.model.encode(source.to(bundle.model.device))
+        return source.to(bundle.model.device)
 
     def _coherent(self, ids: Sequence[int]) -> Template:
         template = self.bundle.vocabulary.sentences(ids) if ids[-1] == END else ()

@@ -17,6 +17,7 @@ from reviewbot.models.words import Passages
 
 UNSEEN = 0  # the id of a product that has no vector of its own
 LENGTH_STEPS = 24
+FEW = 16  # runs, which are quicker in one grid
 METADATA = 300  # characters
 
 
@@ -63,7 +64,9 @@ class Layout:
     def __init__(self, sizes: Tensor, device: torch.device) -> None:
         self.count, self.run_of = len(sizes), torch.repeat_interleave(sizes).to(device)
         starts = sizes.cumsum(0) - sizes
-        classes = (2 * sizes.clamp(min=2).log2()).ceil() * (device.type == "cpu")
+        classes = (2 * sizes.clamp(min=2).log2()).ceil() * (
+            device.type == "cpu" and len(sizes) > FEW
+        )
         self.shapes, ahead, back, real = [], [], [], []
         for kind in classes.unique():
             first, size = starts[classes == kind, None], sizes[classes == kind, None]

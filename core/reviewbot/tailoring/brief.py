@@ -2,16 +2,19 @@
 
 import json
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from reviewbot.drafting.draft import Change
 from reviewbot.drafting.editing import fill
-from reviewbot.drafting.pipeline import Drafter
 from reviewbot.drafting.signing import body_of
 from reviewbot.drafting.situation import Situation
 from reviewbot.profile import Rules
 from reviewbot.text.language import language_of, name_of
 from reviewbot.text.tokens import join, split
 from reviewbot.triage.findings import Finding
+
+if TYPE_CHECKING:
+    from reviewbot.drafting.pipeline import Drafter
 
 EXAMPLES = 3
 TASKS = {
@@ -31,7 +34,7 @@ class Brief:
     rules: Rules
 
     @classmethod
-    def of(cls, drafter: Drafter, finding: Finding, draft: str, change: Change) -> "Brief":
+    def of(cls, drafter: "Drafter", finding: Finding, draft: str, change: Change) -> "Brief":
         voice = drafter.voice
         nearest = drafter.own.recall.nearest(finding.vector, EXAMPLES) if drafter.own else []
         return cls(
