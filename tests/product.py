@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -16,8 +17,10 @@ import torch
 
 from reviewbot.drafting.drafters import Drafters
 from reviewbot.reviews import Reply, Review
+from reviewbot_cli import terminal
 from reviewbot_cli.main import main
 
+WIDE = 400
 SAMPLE = Path(str(files("reviewbot_cli") / "sample"))
 COMMAND = str(Path(sys.executable).with_name("reviewbot"))
 
@@ -27,7 +30,7 @@ class Cli:
     home: Path
 
     def environment(self, **more):
-        return {**os.environ, "REVIEWBOT_HOME": str(self.home), "COLUMNS": "400", **more}
+        return {**os.environ, "REVIEWBOT_HOME": str(self.home), "COLUMNS": str(WIDE), **more}
 
     def attempt(self, *arguments, typed="", **environment):
         """In this process, which spares the import of torch, unless it needs its own variables."""
@@ -36,6 +39,9 @@ class Cli:
         out, err, code = io.StringIO(), io.StringIO(), 0
         with (
             patch.dict(os.environ, self.environment()),
+            # These read COLUMNS when they were imported.
+            patch.object(terminal.screen, "_width", WIDE),
+            patch.object(terminal.messages, "_width", WIDE),
             patch.multiple(
                 sys,
                 argv=["reviewbot", *map(str, arguments)],
@@ -77,6 +83,8 @@ class Cli:
         process = subprocess.Popen(
             [COMMAND, *map(str, arguments)],
             env=self.environment(),
+            # A shell's background job ignores Ctrl-C, and passes that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             stdin=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",

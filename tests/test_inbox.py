@@ -51,6 +51,7 @@ def test_an_approval_survives_ctrl_c(queue):
     process = queue.start("inbox", until=">", typed="1\n")
     process.stderr.readline()  # the next review's prompt
     process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 0
     assert "Traceback" not in process.stderr.read()
     assert list(decisions(queue)) == [ROWS[1][0]]
 
