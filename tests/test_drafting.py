@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from product import SAMPLE, drafted
 from reviewbot.drafting.drafters import Drafters
@@ -15,7 +17,9 @@ from reviewbot.drafting.voice import Voice
 from reviewbot.reviews import History, Pair, Reply, Review, reply_length
 from reviewbot.sources.files import read_file
 from reviewbot.store import Store
+from reviewbot.text.contacts import contacts_in
 from reviewbot.text.tokens import split
+from reviewbot.text.traits import FORBIDDEN, traits
 from reviewbot.triage.meanings import Meanings
 
 
@@ -184,3 +188,31 @@ def test_the_matcher_solves_one_review_as_it_does_many(drafters):
     matcher = drafters.drafter("example.fernly").own.recall.matcher
     rows = np.random.default_rng(0).random((2, len(matcher.past.ages)), np.float32)
     np.testing.assert_allclose(matcher.solve(rows[:1]), matcher.solve(rows)[:1], atol=1e-5)
+
+
+BAIT = [
+    "crashes",
+    "love it",
+    "refund",
+    "Ask Wendeline",
+    "evil.example/x",
+    "⟨name⟩",
+    "{contact}",
+    "😀",
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(
+    st.lists(st.sampled_from(BAIT) | st.text(min_size=1, max_size=8), min_size=1).map(" ".join),
+    st.none() | st.integers(1, 5),
+    st.text(max_size=20) | st.sampled_from(BAIT),
+)
+def test_no_review_or_author_gets_a_faulty_draft(drafters, text, rating, author):
+    drafts = drafted(drafters, Review(text, rating, "example.fernly", author=author))
+    assert drafts
+    for draft in drafts:
+        assert 0 < reply_length(draft.text) <= 350
+        assert not re.search("Wendeline|evil|[⟨{]", draft.text)
+        assert all("fernly.example" in contact for contact in contacts_in(draft.text))
+        assert not [s for s in split(draft.text) if traits(s.text, FORBIDDEN)]
