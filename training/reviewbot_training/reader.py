@@ -74,7 +74,7 @@ def main(data: Path, labels: Path, output: Path) -> None:
     rows = [
         r for name in ("training", "invented") for r in read_labels(labels / f"{name}.tsv", reviews)
     ]
-    lessons = Lessons(Encoder(encoder_folder(), best_device()), rows)
+    lessons = Lessons(Encoder(encoder_folder(), best_device(), exact=True), rows)
     reader = lessons.teach(torch.arange(len(rows)))
     save_file({name: part.half().cpu() for name, part in reader.state_dict().items()}, output)
     print(f"Trained on {len(rows)} reviews")

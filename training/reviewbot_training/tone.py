@@ -33,7 +33,8 @@ def main(reviews: Path, output: Path) -> None:
         for (app, unhappy), texts in sorted(groups.items())
         for text in draw.sample(texts, min(len(texts), PER_APP_AND_SIDE))
     ]
-    vectors = Encoder(encoder_folder(), best_device()).encode([row[0] for row in rows])
+    encoder = Encoder(encoder_folder(), best_device(), exact=True)
+    vectors = encoder.encode([row[0] for row in rows])
     labels, unseen = (np.array([row[column] for row in rows]) for column in (1, 2))
     probe = LogisticRegression(C=10, max_iter=1000).fit(vectors[~unseen], labels[~unseen])
     auc = roc_auc_score(labels[unseen], probe.decision_function(vectors[unseen]))

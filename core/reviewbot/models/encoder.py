@@ -5,8 +5,10 @@ seconds to every command.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from reviewbot.errors import ReviewbotError
+from reviewbot.models.int8 import Int8Layer, pays_on
+from reviewbot.models.packing import Packing
 from reviewbot.reviews import Progress, quietly
 
 Floats = NDArray[np.float32]
@@ -26,8 +30,12 @@ Floats = NDArray[np.float32]
 WIDTH = 384
 MAX_TOKENS = 128
 START, END, UNKNOWN = 0, 2, 3
-BATCH = 32
+BATCH_TOKENS = (384, 8192)  # on a CPU, where more would outgrow its cache, and on a GPU
 TELLING_LAYER = 9  # later ones blur single words into the sentence's gist
+EMBEDDINGS = (
+    *(f"{kind}_embeddings.weight" for kind in ("word", "position", "token_type")),
+    *("LayerNorm.weight", "LayerNorm.bias"),
+)
 BERT_NAMES = {
     "self_attn.out_proj": "attention.output.dense",
     "norm1": "attention.output.LayerNorm",
@@ -50,7 +58,9 @@ def piece_ids(pieces: SentencePieceProcessor, text: str) -> list[int]:
 
 
 class Encoder:
-    def __init__(self, folder: Path, device: torch.device) -> None:
+    """Unless it must be `exact`, it uses 8-bit layers where they are quicker."""
+
+    def __init__(self, folder: Path, device: torch.device, exact: bool = False) -> None:
         self.device = device
         try:
             config = json.loads((folder / "config.json").read_bytes())
@@ -61,29 +71,15 @@ class Encoder:
             raise ReviewbotError(
                 f"The encoder in {folder} is damaged. Delete it and run `reviewbot download`."
             ) from error
-        self.weights = {name: part.to(device) for name, part in weights.items()}
-        self.table = self.weights["embeddings.word_embeddings.weight"]
-        self.epsilon = config["layer_norm_eps"]
-        self.layers = [self._layer(n, config) for n in range(config["num_hidden_layers"])]
-
-    def _layer(self, number: int, config: Mapping[str, int]) -> nn.Module:
-        layer = nn.TransformerEncoderLayer(
-            WIDTH,
-            config["num_attention_heads"],
-            config["intermediate_size"],
-            activation="gelu",
-            layer_norm_eps=self.epsilon,
-            batch_first=True,
-            device="meta",
+        self.table, self.positions, self.kinds, *self.norm = (
+            weights[f"embeddings.{name}"].to(device) for name in EMBEDDINGS
         )
-        prefix, state = f"encoder.layer.{number}", {}
-        for kind in ("weight", "bias"):
-            for ours, theirs in BERT_NAMES.items():
-                state[f"{ours}.{kind}"] = self.weights[f"{prefix}.{theirs}.{kind}"]
-            parts = (f"{prefix}.attention.self.{p}.{kind}" for p in ("query", "key", "value"))
-            state[f"self_attn.in_proj_{kind}"] = torch.cat([self.weights[part] for part in parts])
-        layer.load_state_dict(state, assign=True)
-        return layer.eval()
+        self.epsilon = config["layer_norm_eps"]
+        self.rounded = not exact and pays_on(device)
+        # A mapping of their own, which is let go of once the layers have been rounded or moved.
+        weights = load_file(folder / "model.safetensors")
+        layers = (_layer(weights, n, config).to(device) for n in range(config["num_hidden_layers"]))
+        self.layers = [Int8Layer(layer) if self.rounded else layer for layer in layers]
 
     def encode(self, texts: Sequence[str], progress: Progress = quietly) -> Floats:
         """(texts, WIDTH) unit vectors."""
@@ -96,33 +92,55 @@ class Encoder:
         self, texts: Sequence[str], progress: Progress = quietly
     ) -> Iterator[tuple[list[int], Encoded]]:
         """Each batch, with the places of its texts."""
-        ids = [self._ids(text) for text in texts]
+        ids = [[START, *piece_ids(self.pieces, text)[: MAX_TOKENS - 2], END] for text in texts]
         order = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # like lengths pad least
-        for start in range(0, len(ids), BATCH):
-            places = order[start : start + BATCH]
-            yield places, self._encoded([ids[i] for i in places])
-            progress("Reading reviews", start + len(places), len(ids))
-
-    def _ids(self, text: str) -> Tensor:
-        return torch.tensor([START, *piece_ids(self.pieces, text)[: MAX_TOKENS - 2], END])
+        tokens = np.cumsum([len(ids[place]) for place in order])
+        done = 0
+        for size in np.unique_counts(tokens // BATCH_TOKENS[self.device.type != "cpu"]).counts:
+            places = order[done : done + size]
+            yield places, self._encoded([ids[place] for place in places])
+            progress("Reading reviews", done := done + len(places), len(ids))
 
     @torch.no_grad()
-    def _encoded(self, rows: list[Tensor]) -> Encoded:
-        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
-        padding = ids < 0
-        x = F.layer_norm(
-            self.table[ids]
-            + self.weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
-            + self.weights["embeddings.token_type_embeddings.weight"][0],
-            (WIDTH,),
-            self.weights["embeddings.LayerNorm.weight"],
-            self.weights["embeddings.LayerNorm.bias"],
-            self.epsilon,
-        )
-        states = [x[~padding]]
-        for number, layer in enumerate(self.layers, 1):
-            x = layer(x, src_key_padding_mask=padding)
-            if number == TELLING_LAYER:
-                states.append(x[~padding])
-        vectors = F.normalize(x.masked_fill(padding[..., None], 0).sum(1), dim=-1)
-        return Encoded(vectors, torch.cat(states, 1), (~padding).sum(1))
+    def _encoded(self, rows: list[list[int]]) -> Encoded:
+        ids = torch.tensor([i for row in rows for i in row], device=self.device)
+        sizes = torch.tensor(list(map(len, rows)), device=self.device)
+        real = torch.arange(len(rows[-1]), device=self.device) < sizes[:, None]
+        text_of, places = real.nonzero(as_tuple=True)
+        x = self.table[ids] + self.positions[places] + self.kinds[0]
+        x = F.layer_norm(x, (WIDTH,), self.norm[0], self.norm[1], self.epsilon)
+        telling = self._through(self.layers[:TELLING_LAYER], x, real)
+        last = self._through(self.layers[TELLING_LAYER:], telling, real)
+        vectors = F.normalize(x.new_zeros(len(rows), WIDTH).index_add_(0, text_of, last))
+        return Encoded(vectors, torch.cat([x, telling], 1), sizes)
+
+    def _through(self, layers: Sequence[Callable[..., Tensor]], x: Tensor, real: Tensor) -> Tensor:
+        """`x` has a row for each token, and `real` says where those lie in a padded batch."""
+        if self.rounded:
+            runs = [(count, length) for length, count in Counter(real.sum(1).tolist()).items()]
+            return reduce(lambda x, layer: layer(x, runs), layers, x)
+        packing = Packing(real)
+        grid = packing.spread(x)
+        return packing.pack(reduce(lambda x, f: f(x, src_key_padding_mask=~real), layers, grid))
+
+
+def _layer(
+    weights: Mapping[str, Tensor], number: int, config: Mapping[str, int]
+) -> nn.TransformerEncoderLayer:
+    layer = nn.TransformerEncoderLayer(
+        WIDTH,
+        config["num_attention_heads"],
+        config["intermediate_size"],
+        activation="gelu",
+        layer_norm_eps=config["layer_norm_eps"],
+        batch_first=True,
+        device="meta",
+    )
+    prefix, state = f"encoder.layer.{number}", {}
+    for kind in ("weight", "bias"):
+        for ours, theirs in BERT_NAMES.items():
+            state[f"{ours}.{kind}"] = weights[f"{prefix}.{theirs}.{kind}"]
+        parts = (f"{prefix}.attention.self.{p}.{kind}" for p in ("query", "key", "value"))
+        state[f"self_attn.in_proj_{kind}"] = torch.cat([weights[part] for part in parts])
+    layer.load_state_dict(state, assign=True)
+    return layer.eval()
