@@ -5,9 +5,14 @@ import numpy as np
 import pytest
 import torch
 
-from reviewbot.models.decoding import generate, sentence_grammar
+from product import SAMPLE
+from reviewbot.models import decoding
+from reviewbot.models.decoding import Decoder, padded, sentence_grammar
+from reviewbot.models.encoder import Encoder
+from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.models.trrgen import Config, Source, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, START, Slots, Vocabulary
+from reviewbot.sources.files import read_file
 from reviewbot.text.tokens import split
 from reviewbot_training.examples import Example, collate
 from reviewbot_training.loop import Schedule, train, validation_loss
@@ -59,7 +64,11 @@ def plainly(model, memory, grammar):
 
 @pytest.mark.parametrize("held", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_cached_decoding_that_skips_forced_tokens_matches_the_full_pass(held, seed):
+@pytest.mark.parametrize("room", [0, 5000])
+def test_decoding_that_skips_remembers_and_guesses_matches_the_full_pass(
+    held, seed, room, monkeypatch
+):
+    monkeypatch.setattr(decoding, "MAX_FORKS", room)
     model, draw = tiny(context=6), random.Random(seed)
     torch.manual_seed(seed)
     sentences = [draw.choices(range(8, 13), k=draw.randrange(1, 9)) for _ in range(20)]
@@ -67,9 +76,22 @@ def test_cached_decoding_that_skips_forced_tokens_matches_the_full_pass(held, se
     with torch.no_grad():
         for weights in model.parameters():
             weights.normal_(std=0.5)
-        memory = model.encode(SOURCE)
-        expected = [plainly(model, memory.select([row]), grammar) for row in range(2)]
-    assert generate(model, memory, grammar) == expected
+        words = padded([draw.choices(range(8, 30), k=draw.randrange(1, 9)) for _ in range(6)])
+        memory = model.encode(replace(SOURCE.select([0, 1] * 3), words=words))
+        expected = [plainly(model, memory.select([row]), grammar) for row in range(6)]
+    decoder = Decoder(model, grammar)
+    for rows in ([0], [0, 1, 2], [3], [5, 4, 3, 2, 1, 0], [4]):
+        assert decoder.generate(memory.select(rows)) == [expected[row] for row in rows]
+
+
+def test_a_familiar_reply_takes_one_pass():
+    model, passes = tiny(), []
+    pairs = examples({1: [20, 21, 22, 23, 24]})
+    train(model, pairs, (), Schedule(60, batch=4, rate=0.01, warm_up=5))
+    decoder, memory = Decoder(model), model.encode(collate(pairs, CPU)[0])
+    model.cross_attention.register_forward_hook(lambda *_: passes.append(1))
+    assert decoder.generate(memory) == decoder.generate(memory) == [[20, 21, 22, 23, 24, END]]
+    assert len(passes) == 6 + 1
 
 
 def test_padding_changes_nothing():
@@ -91,8 +113,8 @@ def test_it_learns_to_answer_by_rating_and_a_grammar_holds_it_to_whole_sentences
     train(model, pairs, (), Schedule(80, batch=8, rate=0.01, warm_up=5))
     with torch.no_grad():
         memory = model.encode(collate(pairs, CPU)[0])
-    assert generate(model, memory) == [[20, 21, 22, END], [23, END]]
-    held = generate(model, memory, sentence_grammar([[20, 25, 22], [23]]))
+    assert Decoder(model).generate(memory) == [[20, 21, 22, END], [23, END]]
+    held = Decoder(model, sentence_grammar([[20, 25, 22], [23]])).generate(memory)
     assert held == [[20, 25, 22, END], [23, END]]
 
 
@@ -117,7 +139,12 @@ def test_slots_and_any_script_come_back_exactly():
     assert vocabulary.sentences(ids[1:]) == tuple(split(text))
 
 
-def test_the_encoder_agrees_with_the_transformers_library(encoder):
+@pytest.fixture(scope="module")
+def exact():
+    return Encoder(encoder_folder(), CPU, exact=True)
+
+
+def test_the_encoder_agrees_with_the_transformers_library(exact):
     # The first three components, as transformers 5 computes them from the same weights.
     reference = {
         "The app crashes when I open it.": [-0.03311102, -0.09153327, 0.05311831],
@@ -125,5 +152,16 @@ def test_the_encoder_agrees_with_the_transformers_library(encoder):
         "アプリが起動しません": [-0.04062634, -0.04535811, 0.10763413],
     }
     np.testing.assert_allclose(
-        encoder.encode(list(reference))[:, :3], list(reference.values()), atol=1e-5
+        exact.encode(list(reference))[:, :3], list(reference.values()), atol=1e-5
     )
+
+
+def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact, monkeypatch):
+    monkeypatch.setattr("reviewbot.models.encoder.pays_on", lambda _: True)
+    texts = [review.text for review in read_file(SAMPLE / "inbox.csv").reviews]
+    texts += ["", "Good", "Nice", "アプリが起動しません", "😡" * 9, "It crashes. " * 200]
+    rounded = Encoder(encoder_folder(), CPU)
+    together = rounded.encode(texts)
+    likeness = (together * exact.encode(texts)).sum(1)
+    assert 0.99 < likeness.min() < 0.9999
+    np.testing.assert_allclose(together, [rounded.encode([t])[0] for t in texts], atol=1e-6)

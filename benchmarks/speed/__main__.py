@@ -42,7 +42,7 @@ def main(data: Path, home: Path, parts: Sequence[str]) -> None:
     assert drafter.own.writer
     writer, pairs = drafter.own.writer, drafter.voice.history.pairs
     every: dict[str, Callable[[], Iterator[Row]]] = {
-        "decoding": lambda: decoding.rows(writer, examiner.examine(reviews[:256])),
+        "decoding": lambda: decoding.rows(writer, examiner.examine(reviews)),
         "serving": lambda: serving.rows(drafters, reviews),
         "batch": lambda: batch(drafters, list(islice(cycle(reviews), 1000))),
         "training": lambda: training.rows(

@@ -1,8 +1,8 @@
 """TRRGen beside CTranslate2, with a model of the same shape and the same token counts."""
 
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
-from functools import partial
 from statistics import mean, median
 from typing import Any
 
@@ -11,7 +11,7 @@ import torch
 
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.writer import Writer
-from reviewbot.models.decoding import Node, generate
+from reviewbot.models.decoding import Decoder
 from reviewbot.models.trrgen import Config, Source
 from reviewbot.triage.findings import Finding
 from speed.timing import Row, timed
@@ -64,33 +64,33 @@ def rival(config: Config, device: str) -> Any:
 
 
 def rows(writer: Writer, findings: Sequence[Finding]) -> Iterator[Row]:
+    """Each decoder starts knowing nothing, and meets each review once."""
     model, vocabulary = writer.bundle.model, writer.bundle.vocabulary
     translator = rival(model.config, model.device.type)
 
     @torch.inference_mode()
-    def ours(source: Source, grammar: Node | None) -> list[list[int]]:
-        return generate(model, model.encode(source), grammar)
+    def ours(decoder: Decoder, source: Source) -> tuple[float, int]:
+        start = time.perf_counter()
+        replies = decoder.generate(model.encode(source))
+        return time.perf_counter() - start, round(mean(map(len, replies)))
 
-    def theirs(sources: list[list[str]], tokens: int) -> None:
-        translator.translate_batch(
-            sources, beam_size=1, min_decoding_length=tokens, max_decoding_length=tokens
-        )
+    def theirs(batch: Sequence[Finding], tokens: int) -> float:
+        sources = [["7"] * (3 + len(vocabulary.review(f.review.text))) for f in batch]
+        lengths = {"min_decoding_length": tokens, "max_decoding_length": tokens}
+        return timed(lambda: translator.translate_batch(sources, beam_size=1, **lengths))
 
-    for size, count in ((1, 60), (64, 4)):
+    for size, count in ((1, 300), (64, len(findings) // 64)):
         batches = [findings[n * size : (n + 1) * size] for n in range(count)]
         inputs = [
             writer.source(list(map(Situation.of, b)), np.array([f.vector for f in b]))
             for b in batches
         ]
-        lengths = [round(mean(map(len, ours(source, writer.grammar)))) for source in inputs]
-        sources = [
-            [["7"] * (3 + len(vocabulary.review(f.review.text))) for f in b] for b in batches
-        ]
-        mine, free = (
-            median(timed(partial(ours, b, g)) for b in inputs * 3) for g in (writer.grammar, None)
+        held, free = Decoder(model, writer.decoder.grammar), Decoder(model)
+        times, lengths = zip(*(ours(held, source) for source in inputs), strict=True)
+        unheld = median(ours(free, source)[0] for source in inputs)
+        other = median(map(theirs, batches, lengths))
+        note = (
+            f"{median(lengths):.0f} tokens a reply; the first time, {times[0] * 1000:.0f} ms; "
+            f"with no grammar, {unheld * 1000:.1f} ms"
         )
-        other = median(
-            timed(partial(theirs, *both)) for both in list(zip(sources, lengths, strict=True)) * 3
-        )
-        note = f"{median(lengths):.0f} tokens a reply; with no grammar, {free * 1000:.0f} ms"
-        yield Row(f"TRRGen, {size} at once, against CTranslate2", mine, other, 1, note)
+        yield Row(f"TRRGen, {size} at once, against CTranslate2", median(times), other, 1, note)

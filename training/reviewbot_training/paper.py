@@ -20,7 +20,7 @@ import torch
 from reviewbot.drafting.editing import Template
 from reviewbot.drafting.habits import app_name
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.decoding import generate
+from reviewbot.models.decoding import Decoder
 from reviewbot.models.device import best_device
 from reviewbot.models.trrgen import Config, Fusion, TRRGen
 from reviewbot.models.vocabulary import END, Slots, Vocabulary, as_prompt
@@ -100,11 +100,12 @@ def written_by(
     )
     model = TRRGen(config).to(best_device())
     train(model, examples[TEST + VALIDATION :], examples[TEST : TEST + VALIDATION], schedule)
+    decoder = Decoder(model)
     with torch.inference_mode():
         return [
             join(vocabulary.sentences([*ids[:-1], END]))
             for batch in in_order(examples[:TEST], 100)
-            for ids in generate(model, model.encode(collate(batch, model.device)[0]))
+            for ids in decoder.generate(model.encode(collate(batch, model.device)[0]))
         ]
 
 

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn import functional as F
 
 from reviewbot.drafting.editing import Template, tidy
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.bundle import Bundle
-from reviewbot.models.decoding import generate, padded, sentence_grammar
+from reviewbot.models.decoding import Decoder, padded, sentence_grammar
 from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import MAX_POSITIONS, Memory, Source
-from reviewbot.models.vocabulary import END, GAPS, PAD, START
+from reviewbot.models.vocabulary import END, GAPS, START
+
+REMEMBERED = 500  # replies, at about 15 kB each
 
 
 @dataclass(frozen=True)
@@ -29,16 +33,17 @@ class Reading:
 class Writer:
     def __init__(self, bundle: Bundle, voice: Voice) -> None:
         self.bundle = bundle
-        self.grammar = sentence_grammar(map(bundle.vocabulary.sentence, sorted(voice.sentences)))
+        grammar = sentence_grammar(map(bundle.vocabulary.sentence, sorted(voice.sentences)))
+        self.decoder = Decoder(bundle.model, grammar)
         self.links = {link for template in set(voice.templates) for link in _links(template)}
-        self.ids = cache(bundle.vocabulary.reply)
+        self.attended = lru_cache(REMEMBERED)(self._attended)
 
     @torch.inference_mode()
     def read(self, situations: Sequence[Situation], vectors: Floats) -> list[Reading]:
         memory = self._encode(situations, vectors)
         return [
             Reading(self._coherent(ids), partial(self._surprise, memory, row))
-            for row, ids in enumerate(generate(self.bundle.model, memory, self.grammar))
+            for row, ids in enumerate(self.decoder.generate(memory))
         ]
 
     def judge(
@@ -79,10 +84,17 @@ class Writer:
     @torch.inference_mode()
     def _surprise(self, memory: Memory, row: int, templates: Sequence[Template]) -> Floats:
         model = self.bundle.model
-        replies = padded([self.ids(template) for template in templates]).to(model.device)
-        review = memory.select(torch.full((len(templates),), row, device=model.device))
-        mean = model.surprise(review, replies).sum(1) / (replies[:, 1:] != PAD).sum(1)
-        return np.asarray(mean.cpu().numpy(), np.float32)
+        states, targets = zip(*map(self.attended, templates), strict=True)
+        consulted = model.consult(torch.cat(states)[None], memory.select(slice(row, row + 1)))
+        losses = F.cross_entropy(model.logits(consulted[0]), torch.cat(targets), reduction="none")
+        sizes = np.array(list(map(len, targets)))
+        sums = np.add.reduceat(losses.cpu().numpy(), sizes.cumsum() - sizes)
+        return np.asarray(sums / sizes, np.float32)
+
+    def _attended(self, template: Template) -> tuple[Tensor, Tensor]:
+        """What is the same for every review: a reply's states, and the token after each."""
+        ids = torch.tensor(self.bundle.vocabulary.reply(template), device=self.bundle.model.device)
+        return self.bundle.model.attend(ids[None, :-1])[0], ids[1:]
 
 
 def _links(template: Template) -> set[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Cached decoding: free, or held to sentences that the developer has written."""
+"""Greedy decoding: free, or held to sentences that the developer has written."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,8 +9,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import Memory, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, PAD, START
+
+MAX_FORKS = 5000  # about 2 kB each; past this they are all forgotten
+# The forks that a pass tries for a row, and over all rows. More save passes, and waste more work.
+DEPTH, PASS = 12, 192
 
 
 @dataclass(eq=False)
@@ -37,60 +42,106 @@ def sentence_grammar(sentences: Iterable[Sequence[int]]) -> Node:
 
 
 def padded(rows: Sequence[Sequence[int]]) -> Tensor:
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[PAD] * (width - len(row))] for row in rows])
+    grid = np.full((len(rows), max(map(len, rows))), PAD, np.int64)
+    for line, row in zip(grid, rows, strict=True):
+        line[: len(row)] = row
+    return torch.from_numpy(grid)
 
 
-@torch.inference_mode()
-def generate(model: TRRGen, memory: Memory, grammar: Node | None = None) -> list[list[int]]:
-    """The greedy reply for each row, ending in END unless it ran out of room.
+@dataclass(eq=False)
+class Fork:
+    """The start of a reply, up to where the model has a choice or the reply is over."""
 
-    With one decoder layer, a token's key and value depend on no other token. So where the grammar
-    leaves no choice the tokens only go into the cache, and the model runs at the forks alone.
+    ids: list[int]
+    node: Node | None
+    state: Tensor = field(init=False)
+    ways: dict[int, "Fork"] = field(default_factory=dict)
+    usual: "Fork | None" = None  # the way that most replies took
+    visits: int = 0
+
+    @property
+    def over(self) -> bool:
+        return self.ids[-1] == END or len(self.ids) > MAX_REPLY
+
+    def guesses(self, count: int) -> list["Fork"]:
+        """Itself and the forks that usually follow, with the last repeated to make up the count."""
+        path = [self]
+        while len(path) < count:
+            usual = path[-1].usual
+            path.append(usual if usual and not usual.over else path[-1])
+        return path
+
+    def after(self, token: int) -> "Fork":
+        """Adds the token, and all that must follow it."""
+        ids, node = [*self.ids, token], self.node and self.node.next[token]
+        while node and len(node.next) == 1 and ids[-1] != END:
+            ((token, node),) = node.next.items()
+            ids.append(token)
+        return Fork(ids, node)
+
+
+class Decoder:
+    """Gives the replies that a full pass for every token would, in far fewer passes.
+
+    With one decoder layer, self-attention sees nothing of the review, so its result at a fork is
+    kept for all later reviews. Each pass also tries the forks that usually follow, and keeps them
+    for as long as the model agrees.
     """
-    count, device = len(memory.visible), model.device
-    replies, nodes = [[START] for _ in range(count)], [grammar] * count
-    cache, cached = model.new_cache(count, MAX_REPLY), [0] * count
-    active = list(range(count))
-    while active:
-        new = [
-            (n, p, replies[r][p])
-            for n, r in enumerate(active)
-            for p in range(cached[r], len(replies[r]))
-        ]
-        lengths = [len(replies[row]) for row in active]
-        states = model.step(memory, cache, torch.tensor(new, device=device), lengths)
-        for row, length, token in zip(
-            active, lengths, _best(model, states, [nodes[r] for r in active]), strict=True
-        ):
-            cached[row] = length
-            nodes[row] = _advance(replies[row], token, nodes[row])
-        going = [
-            n
-            for n, r in enumerate(active)
-            if replies[r][-1] != END and len(replies[r]) <= MAX_REPLY
-        ]
-        if len(going) < len(active):
-            rows = torch.tensor(going, dtype=torch.long, device=device)
-            kept = cache[:, rows, :, : max(lengths)]
-            memory, cache = memory.select(rows), cache[:, : len(going)]
-            cache[:, :, :, : max(lengths)] = kept
-            active = [active[n] for n in going]
-    return [reply[1 : MAX_REPLY + 1] for reply in replies]
 
+    def __init__(self, model: TRRGen, grammar: Node | None = None) -> None:
+        self.model, self.grammar = model, grammar
+        self.words: Floats = model.words.weight.detach().cpu().numpy()
+        self._forget()
 
-def _best(model: TRRGen, states: Tensor, nodes: Sequence[Node | None]) -> list[int]:
-    return [
-        int(node.tokens[scores[node.tokens].argmax()] if node else scores.argmax())
-        for node, scores in zip(nodes, model.logits(states).cpu().numpy(), strict=True)
-    ]
+    def _forget(self) -> None:
+        self.root, self.known = Fork([START], self.grammar), 0
+        self._learn([self.root])
 
+    @torch.inference_mode()
+    def generate(self, memory: Memory) -> list[list[int]]:
+        """The reply for each row, ending in END unless it ran out of room."""
+        if self.known > MAX_FORKS:
+            self._forget()
+        forks = [self.root] * len(memory.visible)
+        rows = list(range(len(forks)))
+        while rows:
+            depth = min(DEPTH, 1 + PASS // len(rows))
+            paths = [forks[row].guesses(depth) for row in rows]
+            states = torch.stack([fork.state for path in paths for fork in path])
+            states = self.model.consult(states.unflatten(0, (len(rows), -1)), memory)
+            for row, path, each in zip(rows, paths, states.cpu().numpy(), strict=True):
+                forks[row] = self._follow(path, each)
+            going = [place for place, row in enumerate(rows) if not forks[row].over]
+            if 0 < len(going) < len(rows):
+                memory = memory.select(torch.tensor(going, device=self.model.device))
+            rows = [rows[place] for place in going]
+            if new := [f for f in dict.fromkeys(forks[r] for r in rows) if not hasattr(f, "state")]:
+                self._learn(new)
+        return [fork.ids[1 : MAX_REPLY + 1] for fork in forks]
 
-def _advance(reply: list[int], token: int, node: Node | None) -> Node | None:
-    """Adds the token, and all that must follow it."""
-    reply.append(token)
-    node = node and node.next[token]
-    while node and len(node.next) == 1 and reply[-1] != END:
-        ((token, node),) = node.next.items()
-        reply.append(token)
-    return node
+    @torch.inference_mode()
+    def _learn(self, forks: Sequence[Fork]) -> None:
+        ids = padded([fork.ids for fork in forks]).to(self.model.device)
+        ends = torch.tensor([[len(fork.ids) - 1] for fork in forks], device=ids.device)
+        for fork, state in zip(forks, self.model.attend_at(ids, ends), strict=True):
+            fork.state = state
+        self.known += len(forks)
+
+    def _follow(self, path: Sequence[Fork], states: Floats) -> Fork:
+        """Where the model's choices lead, as far as the path guessed them."""
+        fork = path[0]
+        for guess, state in zip(path, states, strict=True):
+            if guess is not fork:
+                break
+            if (token := self._best(state, fork.node)) not in fork.ways:
+                fork.ways[token] = fork.after(token)
+            fork = fork.ways[token]
+            fork.visits += 1
+            if not guess.usual or fork.visits >= guess.usual.visits:
+                guess.usual = fork
+        return fork
+
+    def _best(self, state: Floats, node: Node | None) -> int:
+        if not node:
+            return int((self.words @ state).argmax())
+        return int(node.tokens[self.words.take(node.tokens, 0).dot(state).argmax()])

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from reviewbot.models.packing import Packing
 from reviewbot.models.vocabulary import PAD
 
 MAX_POSITIONS = 256
@@ -57,7 +58,7 @@ class Memory:
     keys_values: Tensor  # (2, batch, heads, length, head width)
     visible: Tensor  # (batch, 1, 1, length)
 
-    def select(self, rows: Tensor) -> Self:
+    def select(self, rows: Tensor | slice) -> Self:
         return type(self)(self.keys_values[:, rows], self.visible[rows])
 
 
@@ -73,17 +74,24 @@ class Attention(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.norm = nn.LayerNorm(config.width)
 
-    def keys_values(self, x: Tensor) -> Tensor:
-        both: Tensor = self.key_value(x).unflatten(-1, (2, self.heads, -1))
-        return both.permute(2, 0, 3, 1, 4)
+    def keys_values(self, x: Tensor, packing: Packing | None = None) -> Tensor:
+        """`x` is (batch, length, width), or packed."""
+        both: Tensor = packing.spread(self.key_value(x)) if packing else self.key_value(x)
+        return both.view(*both.shape[:2], 2, self.heads, -1).permute(2, 0, 3, 1, 4)
 
     def forward(
-        self, x: Tensor, keys_values: Tensor, visible: Tensor | None = None, causal: bool = False
+        self,
+        x: Tensor,
+        keys_values: Tensor,
+        visible: Tensor | None = None,
+        causal: bool = False,
+        packing: Packing | None = None,
     ) -> Tensor:
-        query = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        keys, values = keys_values
+        query = packing.spread(self.query(x)) if packing else self.query(x)
+        query, (keys, values) = query.unflatten(-1, (self.heads, -1)).transpose(1, 2), keys_values
         z = F.scaled_dot_product_attention(query, keys, values, visible, is_causal=causal)
-        normed: Tensor = self.norm(x + self.dropout(self.out(z.transpose(1, 2).flatten(2))))
+        z = z.transpose(1, 2).flatten(2)
+        normed: Tensor = self.norm(x + self.dropout(self.out(packing.pack(z) if packing else z)))
         return normed
 
 
@@ -98,7 +106,7 @@ class FeedForward(nn.Module):
         self.norm = nn.LayerNorm(config.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        normed: Tensor = self.norm(x + self.dropout(self.down(F.relu(self.up(x)))))
+        normed: Tensor = self.norm(x + self.dropout(self.down(self.up(x).relu_())))
         return normed
 
 
@@ -149,41 +157,36 @@ class TRRGen(nn.Module):
         return torch.cat([*(token[:, None] for token in leading), x], dim=1)
 
     def encode(self, source: Source) -> Memory:
-        x = self.dropout(self.embed_review(source))
-        leading = x.shape[1] - source.words.shape[1]
-        visible = F.pad(source.words != PAD, (leading, 0), value=True)[:, None, None]
-        x = self.encoder_attention(x, self.encoder_attention.keys_values(x), visible)
-        return Memory(self.cross_attention.keys_values(self.encoder_feed_forward(x)), visible)
+        x, attention = self.embed_review(source), self.encoder_attention
+        real = F.pad(source.words != PAD, (x.shape[1] - source.words.shape[1], 0), value=True)
+        packing, visible = Packing(real), real[:, None, None]
+        x = self.dropout(packing.pack(x))
+        x = attention(x, attention.keys_values(x, packing), visible, packing=packing)
+        x = self.encoder_feed_forward(x)
+        return Memory(self.cross_attention.keys_values(x, packing), visible)
+
+    def attend(self, reply: Tensor) -> Tensor:
+        """The decoder's first half, which no review changes: (batch, length) ids to states."""
+        x = self.dropout(self.embed(reply))
+        states: Tensor = self.self_attention(x, self.self_attention.keys_values(x), causal=True)
+        return states
+
+    def attend_at(self, reply: Tensor, ends: Tensor) -> Tensor:
+        """The same at one place in each row, from (batch, 1) places to (batch, width)."""
+        x, places = self.embed(reply), torch.arange(reply.shape[1], device=self.device)
+        last, visible = x.take_along_dim(ends[..., None], 1), (places <= ends)[:, None, None]
+        states: Tensor = self.self_attention(last, self.self_attention.keys_values(x), visible)
+        return states[:, 0]
+
+    def consult(self, states: Tensor, memory: Memory) -> Tensor:
+        """The second half, in which each state meets the review, and no other state."""
+        x = self.cross_attention(states, memory.keys_values, memory.visible)
+        consulted: Tensor = self.decoder_feed_forward(x)
+        return consulted
 
     def decode(self, memory: Memory, reply: Tensor) -> Tensor:
         """(batch, length) ids to (batch, length, width) states, all positions at once."""
-        x = self.dropout(self.embed(reply))
-        x = self.self_attention(x, self.self_attention.keys_values(x), causal=True)
-        return self._consult(x, memory)
-
-    def new_cache(self, batch: int, length: int) -> Tensor:
-        heads = self.config.heads
-        return self.positions.new_zeros(2, batch, heads, length, self.config.width // heads)
-
-    def step(self, memory: Memory, cache: Tensor, new: Tensor, lengths: list[int]) -> Tensor:
-        """Caches the `new` (row, place, id) triples, and gives the (batch, width) state at the
-        last place of each row, which must be among them."""
-        rows, places, ids = new.unbind(1)
-        x = self.words(ids) * math.sqrt(self.config.width) + self.positions[places]
-        cache[:, rows, :, places] = self.self_attention.keys_values(x[None])[:, 0].permute(
-            2, 0, 1, 3
-        )
-        ends = torch.tensor(lengths, device=self.device)
-        visible = torch.arange(max(lengths), device=self.device) < ends[:, None, None, None]
-        x = self.self_attention(
-            x[places == ends[rows] - 1, None], cache[:, :, :, : max(lengths)], visible
-        )
-        return self._consult(x, memory)[:, 0]
-
-    def _consult(self, x: Tensor, memory: Memory) -> Tensor:
-        x = self.cross_attention(x, memory.keys_values, memory.visible)
-        states: Tensor = self.decoder_feed_forward(x)
-        return states
+        return self.consult(self.attend(reply), memory)
 
     def logits(self, states: Tensor) -> Tensor:
         return F.linear(states, self.words.weight)
