@@ -4,10 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.nn import functional as F
 
 from product import SAMPLE
 from reviewbot.models import decoding
 from reviewbot.models.decoding import Decoder, padded, sentence_grammar
+from reviewbot.models.dropout import Dropout
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.models.trrgen import Config, Source, TRRGen
@@ -56,7 +58,7 @@ def plainly(model, memory, grammar):
     """Greedy decoding with a full pass for every token."""
     reply = [START]
     while reply[-1] != END and len(reply) <= MAX_REPLY:
-        scores = model.logits(model.decode(memory, torch.tensor([reply])))[0, -1]
+        scores = model.logits(model.consult(model.attend(torch.tensor([reply])), memory))[0, -1]
         reply.append(max(grammar.next if grammar else range(30), key=scores.__getitem__))
         grammar = grammar and grammar.next[reply[-1]]
     return reply[1:]
@@ -165,3 +167,24 @@ def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact,
     likeness = (together * exact.encode(texts)).sum(1)
     assert 0.99 < likeness.min() < 0.9999
     np.testing.assert_allclose(together, [rounded.encode([t])[0] for t in texts], atol=1e-6)
+
+
+def test_dropout_drops_its_share_evenly_and_keeps_the_mean():
+    dropout, ones = Dropout(0.1), torch.ones(20_001, 8)
+    kept = dropout(ones)
+    torch.testing.assert_close(
+        (kept == 0).float().mean(0), torch.full((8,), 0.1), atol=0.01, rtol=0
+    )
+    assert float(kept.mean()) == pytest.approx(1, abs=0.01)
+    assert torch.equal(dropout.eval()(ones), ones)
+
+
+@pytest.mark.parametrize("first", [0, 2])
+def test_a_packed_batch_is_as_surprising_as_each_reply_alone(first):
+    model, replies = tiny(context=6), [[START, 9, 10, END], [START, 12, 13, 14, 15, 16, END]]
+    memory = model.encode(SOURCE)
+    together = model.surprise(memory, padded(replies), first)
+    for row, ids in enumerate(map(torch.tensor, replies)):
+        states = model.consult(model.attend(ids[None, :-1]), memory.select([row]))[0]
+        alone = F.cross_entropy(model.logits(states), ids[1:], reduction="none")[first:]
+        torch.testing.assert_close(together[row], F.pad(alone, (0, 7 - len(ids))))

@@ -1,4 +1,4 @@
-"""Training examples, and batches of like length."""
+"""Training examples, and their batches."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,6 @@ from torch import Tensor
 from reviewbot.models.decoding import padded
 from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import Source
-
-BUCKET = 12  # batches that are sorted by length together; more pads less, but mixes less
 
 
 @dataclass(frozen=True)
@@ -41,10 +39,9 @@ def in_order(examples: Sequence[Example], size: int) -> list[Sequence[Example]]:
 
 
 def shuffled(examples: Sequence[Example], size: int, seed: int) -> Iterator[Sequence[Example]]:
-    """Batches without end."""
+    """Batches without end. They are not sorted by length: a stock reply would fill whole batches,
+    and the model would learn half as fast."""
     random = np.random.default_rng(seed)
     chances = np.array([example.weight for example in examples], np.float64)
     while True:
-        drawn = random.choice(len(examples), size * BUCKET, p=chances / chances.sum())
-        batches = in_order(sorted((examples[i] for i in drawn), key=lambda e: len(e.reply)), size)
-        yield from (batches[i] for i in random.permutation(BUCKET))
+        yield [examples[i] for i in random.choice(len(examples), size, p=chances / chances.sum())]

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from reviewbot.models.dropout import Dropout
 from reviewbot.models.packing import Packing
 from reviewbot.models.vocabulary import PAD
 
@@ -71,7 +72,7 @@ class Attention(nn.Module):
         self.query = nn.Linear(config.width, config.width)
         self.key_value = nn.Linear(config.width, 2 * config.width)
         self.out = nn.Linear(config.width, config.width)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.norm = nn.LayerNorm(config.width)
 
     def keys_values(self, x: Tensor, packing: Packing | None = None) -> Tensor:
@@ -102,7 +103,7 @@ class FeedForward(nn.Module):
         super().__init__()
         self.up = nn.Linear(config.width, config.feed_forward)
         self.down = nn.Linear(config.feed_forward, config.width)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.norm = nn.LayerNorm(config.width)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -124,7 +125,7 @@ class TRRGen(nn.Module):
             self.vector = nn.Linear(config.context, config.width)
             self.age = nn.Linear(1, config.width)
         self.register_buffer("positions", sinusoids(config.width), persistent=False)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.encoder_attention = Attention(config)
         self.encoder_feed_forward = FeedForward(config)
         self.self_attention = Attention(config)
@@ -165,10 +166,11 @@ class TRRGen(nn.Module):
         x = self.encoder_feed_forward(x)
         return Memory(self.cross_attention.keys_values(x, packing), visible)
 
-    def attend(self, reply: Tensor) -> Tensor:
+    def attend(self, reply: Tensor, packing: Packing | None = None) -> Tensor:
         """The decoder's first half, which no review changes: (batch, length) ids to states."""
-        x = self.dropout(self.embed(reply))
-        states: Tensor = self.self_attention(x, self.self_attention.keys_values(x), causal=True)
+        x, attention = self.embed(reply), self.self_attention
+        x = self.dropout(packing.pack(x) if packing else x)
+        states: Tensor = attention(x, attention.keys_values(x, packing), None, True, packing)
         return states
 
     def attend_at(self, reply: Tensor, ends: Tensor) -> Tensor:
@@ -178,25 +180,25 @@ class TRRGen(nn.Module):
         states: Tensor = self.self_attention(last, self.self_attention.keys_values(x), visible)
         return states[:, 0]
 
-    def consult(self, states: Tensor, memory: Memory) -> Tensor:
+    def consult(self, states: Tensor, memory: Memory, packing: Packing | None = None) -> Tensor:
         """The second half, in which each state meets the review, and no other state."""
-        x = self.cross_attention(states, memory.keys_values, memory.visible)
+        x = self.cross_attention(states, memory.keys_values, memory.visible, packing=packing)
         consulted: Tensor = self.decoder_feed_forward(x)
         return consulted
-
-    def decode(self, memory: Memory, reply: Tensor) -> Tensor:
-        """(batch, length) ids to (batch, length, width) states, all positions at once."""
-        return self.consult(self.attend(reply), memory)
 
     def logits(self, states: Tensor) -> Tensor:
         return F.linear(states, self.words.weight)
 
     def surprise(self, memory: Memory, reply: Tensor, first: int = 0) -> Tensor:
         """Each token's cross-entropy, (batch, length - 1 - first), and 0 on padding."""
-        states, targets = self.decode(memory, reply[:, :-1])[:, first:], reply[:, 1 + first :]
-        real = targets != PAD  # the output layer is most of the work, so padding skips it
-        losses = F.cross_entropy(self.logits(states[real]), targets[real], reduction="none")
-        return losses.new_zeros(targets.shape).masked_scatter(real, losses)
+        targets = reply[:, 1:, None]
+        packing, scored = Packing(targets[..., 0] != PAD), Packing(targets[:, first:, 0] != PAD)
+        states = self.attend(reply[:, :-1], packing)
+        if first:
+            states = scored.pack(packing.spread(states)[:, first:])
+        logits = self.logits(self.consult(states, memory, scored))
+        losses = F.cross_entropy(logits, scored.pack(targets[:, first:])[:, 0], reduction="none")
+        return scored.spread(losses[:, None])[..., 0]
 
 
 def sinusoids(width: int) -> Tensor:
