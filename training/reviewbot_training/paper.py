@@ -10,7 +10,7 @@ import argparse
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -69,7 +69,7 @@ def sample(path: Path, draw: random.Random) -> Iterator[Case]:
         slots, seen = Slots(app_name=app_name(voice)), Counter[Template]()
         for pair, template in zip(pairs, voice.templates, strict=True):
             masked = tuple(
-                replace(s, text=slots.mask(CONTACT.sub(lambda c: f"⟨{c.lastgroup}0⟩", s.text)))
+                s._replace(text=slots.mask(CONTACT.sub(lambda c: f"⟨{c.lastgroup}0⟩", s.text)))
                 for s in template
             )
             seen[masked] += 1

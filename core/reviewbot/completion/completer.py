@@ -23,9 +23,8 @@ from reviewbot.text.traits import FORBIDDEN, Trait, traits
 from reviewbot.triage.findings import Finding
 from reviewbot.triage.meanings import Meanings
 
-SURE = (
-    0.5  # the chance that all of a suggestion must have. Lower values show more, and more in vain
-)
+# The chance that all of a suggestion must have. Lower values show more, and more in vain.
+SURE = 0.5
 FLOOR = 0.3  # the weight of recent replies at large, beside those to reviews like this one
 TRRGEN = 0.25  # its share of the blend
 HARMFUL = Trait.REINSTALL | Trait.ERASES | Trait.CHEER
@@ -77,7 +76,6 @@ class Typing:
         recent = 4.0 ** -recency.ages(len(alike))
         self.weights = np.asarray(np.maximum(alike, 0) + FLOOR * recent / recent.sum(), np.float32)
         self.judge = own.writer and own.writer.judge(situation, finding.vector)
-        self.numbers = {text: number for number, text in enumerate(self.ngrams.sentences)}
         self._likelihoods = lru_cache(8)(self._judge)
 
     def complete(self, typed: str, sure: float = SURE) -> str:
@@ -109,10 +107,10 @@ class Typing:
         ngrams, units = self.ngrams, UNIT.findall(before)
         done = split(before) if units else []
         whole = done and (
-            done[-1].text in self.numbers or done[-1].text[-1] in STOPS or before.endswith("\n")
+            done[-1].text in ngrams.numbers or done[-1].text[-1] in STOPS or before.endswith("\n")
         )
         current = "" if whole or not done else done.pop().text
-        said = [self.numbers[s.text] for s in done if s.text in self.numbers]
+        said = [ngrams.numbers[s.text] for s in done if s.text in ngrams.numbers]
         guess = ngrams.guess(units, self._weights(units), said)
         chances = guess.chances
         if self.judge and chances.max() < SETTLED:
@@ -172,7 +170,7 @@ class Typing:
         voice, whole = self.guards.voice, typed + added
         if not added or reply_length(whole) > self.guards.situation.review.marketplace.limit:
             return ""
-        sentences = tuple(replace(s, text=self._masked(s.text)) for s in split(whole))
+        sentences = tuple(s._replace(text=self._masked(s.text)) for s in split(whole))
         last = sentences[-1].text
         faulty = (
             traits(last, FORBIDDEN)

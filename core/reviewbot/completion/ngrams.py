@@ -42,12 +42,12 @@ class Ngrams:
 
     def __init__(self, replies: Sequence[Template]) -> None:
         self.sentences = list(dict.fromkeys(s.text for reply in replies for s in reply))
-        numbers = {text: number for number, text in enumerate(self.sentences)}
+        self.numbers = {text: number for number, text in enumerate(self.sentences)}
         ids, rows, units = {"": START}, [], cache(_units)
         for number, reply in enumerate(replies):
             rows.append((START, 0, 0, number))
             rows += [
-                (ids.setdefault(word, len(ids)), numbers[sentence.text], offset, number)
+                (ids.setdefault(word, len(ids)), self.numbers[sentence.text], offset, number)
                 for sentence in reply
                 for word, offset in units(sentence.text)
             ]

@@ -1,7 +1,7 @@
 """Chooses three drafts that differ."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,22 +52,28 @@ def savings(drafts: Sequence[Sequence[str]], replies: Sequence[Sequence[str]]) -
     return np.asarray(np.maximum(0, 1 - edits / lengths), np.float32)
 
 
-def choose(options: Sequence[Option], likely: Likely) -> list[Option]:
+def choose(
+    options: Sequence[Option], likely: Likely, usable: Callable[[Option], object]
+) -> list[Option]:
     """The best option, then those that most help where the earlier ones would miss."""
     saved = savings([option.words for option in options], likely.words)
     merit = np.array([MERIT * option.score - option.miss for option in options])
     # Doing something else is worth little where the developer would never do it.
     plausible = {act: min(1, likely.chance_of(act) / PLAUSIBLE) for act in Act}
-    chosen = [int((AGREEMENT * saved @ likely.chances + [o.score for o in options]).argmax())]
-    while len(chosen) < DRAFTS:
-        last = options[chosen[-1]]
-        merit -= [_repetition(option, last) for option in options]
-        if np.isinf(merit).all():
+    worth = AGREEMENT * saved @ likely.chances + [option.score for option in options]
+    chosen: list[int] = []
+    while True:
+        ranked = np.argsort(-worth, kind="stable")[: np.isfinite(worth).sum()].tolist()
+        best = next((place for place in ranked if usable(options[place])), None)
+        if best is None:
             break
-        plausible[last.act] = 0
+        chosen.append(best)
+        if len(chosen) == DRAFTS:
+            break
+        merit -= [_repetition(option, options[best]) for option in options]
+        plausible[options[best].act] = 0
         novelty = [NEW_ACT * plausible[option.act] for option in options]
-        coverage = np.maximum(saved, saved[chosen].max(0)) @ likely.chances
-        chosen.append(int((coverage + merit + novelty).argmax()))
+        worth = np.maximum(saved, saved[chosen].max(0)) @ likely.chances + merit + novelty
     return [options[place] for place in chosen]
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import takewhile
 from operator import or_
@@ -48,7 +47,7 @@ def without(template: Template, unwanted: Callable[[str], object]) -> Template:
         if not dropped:
             kept.append(sentence)
         elif kept and "\n" in sentence.gap:
-            kept[-1] = replace(kept[-1], gap=sentence.gap)
+            kept[-1] = kept[-1]._replace(gap=sentence.gap)
     lost = (s.text for s, dropped in zip(template, gone, strict=True) if dropped)
     if any(traits(text, ESSENTIAL) for text in lost) and traits_of(tuple(kept)) & (
         Trait.STEP | Trait.ADVICE | Trait.REINSTALL | Trait.ERASES
@@ -67,7 +66,7 @@ def tidy(template: Template) -> Template:
     """One spelling for one reply, and none for a mere greeting."""
     if all(is_formula(sentence.text) for sentence in template):
         return ()
-    return (*template[:-1], replace(template[-1], gap=" "))
+    return (*template[:-1], template[-1]._replace(gap=" "))
 
 
 def _is_bare_contact(sentence: str) -> bool:

@@ -1,7 +1,6 @@
 """The last word on whether a candidate may be shown for a review, and in what form."""
 
 from collections.abc import Set
-from dataclasses import replace
 from functools import cache
 
 from reviewbot.drafting.draft import Check
@@ -57,7 +56,7 @@ class Guards:
         if any(foreign(sentence.text, language) for sentence in template):
             return ""
         text = self._signed(
-            tuple(replace(s, text=self._current(s.text)) for s in template), language
+            tuple(s._replace(text=self._current(s.text)) for s in template), language
         )
         # Checked once more, since joining sentences could run two harmless parts into a contact.
         safe = particulars(text) - supplied <= self.voice.supplied

@@ -69,8 +69,9 @@ class Matcher:
     def __init__(self, pairs: Sequence[Pair], meanings: Meanings) -> None:
         texts = [pair.review.text for pair in pairs]
         stars = [pair.review.rating or 3 for pair in pairs]
-        self.rarity = TfidfTransformer(sublinear_tf=True).fit(_letters.transform(texts))
-        self.past = self._points(meanings, stars, texts, recency.ages(len(pairs), AGE_UNIT))
+        letters, ages = _letters.transform(texts), recency.ages(len(pairs), AGE_UNIT)
+        self.rarity = TfidfTransformer(sublinear_tf=True).fit(letters)
+        self.past = self._points(meanings, stars, texts, letters, ages)
         noise = NOISE * (1 + OLD_NOISE * self.past.ages)
         noise *= [STALE_NOISE if pair.stale else 1 for pair in pairs]
         # NumPy's idle threads would spin, and so halve the speed of torch's own.
@@ -80,9 +81,14 @@ class Matcher:
         self.factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
 
     def _points(
-        self, meanings: Meanings, stars: Sequence[int], texts: Sequence[str], ages: Floats
+        self,
+        meanings: Meanings,
+        stars: Sequence[int],
+        texts: Sequence[str],
+        letters: csr_array,
+        ages: Floats,
     ) -> Points:
-        spellings = csr_array(self.rarity.transform(_letters.transform(texts)))
+        spellings = csr_array(self.rarity.transform(letters))
         lengths = np.log(np.array([8 + len(text) for text in texts], np.float32))
         return Points(
             meanings.vectors,
@@ -101,7 +107,8 @@ class Matcher:
 
     def weights(self, meanings: Meanings, stars: Sequence[int], texts: Sequence[str]) -> Floats:
         """(reviews, pairs): each expected reply as a mix of past ones. Weights may be negative."""
-        new = self._points(meanings, stars, texts, np.zeros(len(texts), np.float32))
+        ages = np.zeros(len(texts), np.float32)
+        new = self._points(meanings, stars, texts, _letters.transform(texts), ages)
         weights = self.solve(kernel(new, self.past))
         # A short history leaves weight unspent, which would predict too short a reply.
         return np.asarray(weights / np.maximum(weights.sum(1, keepdims=True), 0.05), np.float32)

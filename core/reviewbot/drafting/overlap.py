@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 import regex
-from scipy.sparse import csr_array, diags_array
-from sklearn.feature_extraction.text import CountVectorizer
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from reviewbot.drafting import recency
 from reviewbot.drafting.editing import Template, fill
@@ -31,58 +31,70 @@ def grams(template: Template) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Candidates:
-    grams: csr_array  # (candidates, grams), each weighted by its length
-    sizes: Floats
-    telling: csr_array  # unit rows of single words, with rare ones weighing most
+class Expectation:
+    worth: Floats  # of each gram: its size times the chance that it is in the reply
+    size: float  # of the reply
+    lift: (
+        Floats  # of telling words, over what the stars alone predict, with rare ones weighing most
+    )
 
 
 @dataclass(frozen=True)
-class Expectation:
-    chances: Floats  # that each gram is in the reply
-    lift: Floats  # of telling words, over what the stars alone predict
+class Candidates:
+    present: csr_array  # (candidates, grams)
+    sizes: Floats
+    norms: Floats  # of each one's telling words
+
+    def scores(self, expected: Expectation) -> Floats:
+        """The expected F-score, plus the reward for specific words."""
+        shared, lift = self.present @ expected.worth, self.present @ expected.lift
+        fit = (1 + RECALL) * shared / (RECALL * expected.size + self.sizes)
+        return np.asarray(fit + SPECIFIC * lift / self.norms)
 
 
 class Overlap:
     def __init__(self, replies: Sequence[Template], stars: Sequence[int]) -> None:
-        self.counter = CountVectorizer(analyzer=grams, dtype=np.float32)
-        self.present = csr_array(self.counter.fit_transform(replies))
-        names = self.counter.get_feature_names_out()
-        self.sizes = np.array([_size(gram) for gram in names], np.float32)
-        rarity = 1 + np.log((1 + len(replies)) / (1 + self.present.sum(0)))
-        self.rarity = np.float32(rarity * [gram.isalnum() for gram in names])
-        self.telling = self._telling(self.present)
+        distinct = {reply: place for place, reply in enumerate(dict.fromkeys(replies))}
+        self.wording = np.array([distinct[reply] for reply in replies])  # each one's row in `past`
+        names = sorted({gram for reply in distinct for gram in grams(reply)})
+        self.columns = {gram: column for column, gram in enumerate(names)}
+        self.sizes = np.array(list(map(_size, names)), np.float32)
+        self._row = lru_cache(10_000)(self._read)
+        uses = np.bincount(self.wording) @ self._present(list(distinct))
+        rarity = 1 + np.log((1 + len(replies)) / (1 + uses))
+        # Only single words tell. Both a candidate and the expectation weigh them, hence the square.
+        self.squares = np.asarray(rarity**2 * [gram.isalnum() for gram in names], np.float32)
+        self.past = self.candidates(list(distinct))
+        self.holders = self.past.present.T
         near = np.exp(-4 * np.abs(np.arange(6)[:, None] - stars)) / 2 ** recency.ages(len(replies))
-        self.usual = np.float32(near / near.sum(1, keepdims=True)) @ self.telling
+        self.usual = near / near.sum(1, keepdims=True)
 
-    def _telling(self, present: csr_array) -> csr_array:
-        rows = present @ diags_array(self.rarity)
-        return csr_array(diags_array(1 / np.sqrt((rows * rows).sum(1) + 1e-6)) @ rows)
+    def _read(self, template: Template) -> tuple[NDArray[np.int32], float]:
+        """The columns of its known grams, and the size of all of them."""
+        found = grams(template)
+        known = [self.columns[gram] for gram in found if gram in self.columns]
+        return np.array(known, np.int32), sum(map(_size, found))
+
+    def _present(self, templates: Sequence[Template]) -> csr_array:
+        rows = [self._row(template)[0] for template in templates]
+        columns, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)], dtype=np.int32)
+        ones = np.ones(len(columns), np.float32)
+        return csr_array((ones, columns, starts), (len(rows), len(self.columns)))
 
     def candidates(self, templates: Sequence[Template]) -> Candidates:
-        present = csr_array(self.counter.transform(templates))
-        sizes = np.array([_total_size(template) for template in templates], np.float32)
-        return Candidates(
-            csr_array(present @ diags_array(self.sizes)), sizes, self._telling(present)
-        )
+        present = self._present(templates)
+        sizes = np.array([self._row(template)[1] for template in templates], np.float32)
+        return Candidates(present, sizes, np.sqrt(present @ self.squares + 1e-6))
 
     def expect(self, weights: Floats, stars: int) -> Expectation:
-        lift = weights @ self.telling - self.usual[stars]
-        return Expectation(np.clip(weights @ self.present, 0, 1), lift)
-
-    def score(self, candidates: Candidates, expected: Expectation) -> Floats:
-        """The expected F-score, plus the reward for specific words."""
-        shared = candidates.grams @ expected.chances
-        size = RECALL * float(self.sizes @ expected.chances) + candidates.sizes
-        score: Floats = (1 + RECALL) * shared / size + SPECIFIC * (
-            candidates.telling @ expected.lift
+        """`weights` has one for each past reply."""
+        likely, unusual = (
+            np.bincount(self.wording, each).astype(np.float32)
+            for each in (weights, weights - self.usual[stars])
         )
-        return score
-
-
-@lru_cache(maxsize=10_000)
-def _total_size(template: Template) -> float:
-    return sum(map(_size, grams(template)))
+        worth = self.sizes * np.clip(self.holders @ likely, 0, 1)
+        lift = self.squares * (self.holders @ (unusual / self.past.norms))
+        return Expectation(worth, float(worth.sum()), lift)
 
 
 def _size(gram: str) -> float:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
 
 from reviewbot.drafting.choice import Option, choose
 from reviewbot.drafting.draft import Draft, Worded
@@ -54,19 +56,23 @@ class OwnVoice:
         proposed = self.recall.propose(match, guards) or self.recall.last_resort(match, guards)
         if composed and self.recall.fits(composed, match):
             proposed.append(composed)
-        texts = {
-            template: text
-            for template in proposed
-            if guards.allows(template) and (text := guards.finish(template, language_of(template)))
-        }
-        if not texts:
+        allowed = list(filter(guards.allows, dict.fromkeys(proposed)))
+        if not allowed:
             return []
-        options = self.recall.options(list(texts), match)
+        # Finishing is slow and seldom fails, so it is tried only on those that get far enough.
+        text_of = cache(lambda template: guards.finish(template, language_of(template)))
+        options = self.recall.options(allowed, match)
+        ranked = sorted(options, key=lambda option: -option.score)
+        leaders = list(islice((option for option in ranked if text_of(option.template)), JUDGED))
+        if not leaders:
+            return []
+        if reading:
+            options = _judged(ranked, leaders, reading)
         likely = self.recall.likely(match)
         drafts: dict[str, Worded] = {}  # by text, since shortening can make two the same
-        for option in choose(_judged(options, reading) if reading else options, likely):
+        for option in choose(options, likely, lambda option: text_of(option.template)):
             draft = Draft(
-                text=texts[option.template],
+                text=text_of(option.template),
                 source="trrgen" if option.template == composed else "history",
                 confidence=self.calibration.confidence(likely.saving(option.words)),
                 checks=checks(option.template),
@@ -75,11 +81,11 @@ class OwnVoice:
         return list(drafts.values())
 
 
-def _judged(options: Sequence[Option], reading: Reading) -> list[Option]:
+def _judged(options: Sequence[Option], leaders: Sequence[Option], reading: Reading) -> list[Option]:
     """Raises the score of each leading option by how much likelier TRRGen finds it."""
-    ranked = sorted(options, key=lambda option: -option.score)
-    surprises = reading.surprise([option.template for option in ranked[:JUDGED]])
-    for place, surprise in enumerate(surprises):
-        bonus = JUDGE * (surprises.max() - surprise)
-        ranked[place] = replace(ranked[place], score=ranked[place].score + bonus)
-    return ranked
+    surprises = reading.surprise([option.template for option in leaders])
+    raised = {
+        option.template: replace(option, score=option.score + bonus)
+        for option, bonus in zip(leaders, JUDGE * (surprises.max() - surprises), strict=True)
+    }
+    return [raised.get(option.template, option) for option in options]

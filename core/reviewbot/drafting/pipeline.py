@@ -51,7 +51,7 @@ class Drafter:
         ]
 
     def _saved(self, finding: Finding, usual: Guards) -> Iterator[Worded]:
-        if not self.saved:
+        if not (self.saved and self.saved.answers):
             return
         # The developer chose these words for such reviews, apology and referral included.
         barred = usual.situation.barred & ~(Trait.CONTACT_US | Trait.REGRET)

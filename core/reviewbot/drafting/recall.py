@@ -87,7 +87,7 @@ class Recall:
         return self.moods[situation.stars > 3] >= (1 if any_will_do else ENOUGH)
 
     def propose(self, match: Match, guards: Guards) -> list[Template]:
-        scores = self.overlap.score(self.candidates, match.expected)
+        scores = self.candidates.scores(match.expected)
         found: list[Template] = []
         kinds: set[tuple[Act, int]] = set()
         for rank, place in enumerate(np.argsort(-scores, kind="stable").tolist()):
@@ -130,9 +130,9 @@ class Recall:
         return [t for t in dict.fromkeys(openings) if t and self.fits(t, match)][:SHORTLIST]
 
     def options(self, templates: Sequence[Template], match: Match) -> list[Option]:
-        scores = self.overlap.score(self.overlap.candidates(templates), match.expected)
+        scores = self.overlap.candidates(templates).scores(match.expected)
         options = []
-        for template, score in zip(templates, scores, strict=True):
+        for template, score in zip(templates, scores.tolist(), strict=True):
             miss = FAR_PENALTY * max(0, CLOSE - _closeness(template, match))
             act = self.repertoire.act(template)
             options.append(Option(template, self.words(template), score - miss, act, miss))

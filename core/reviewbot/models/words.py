@@ -14,6 +14,7 @@ from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
 from reviewbot.models.encoder import UNKNOWN, piece_ids
+from reviewbot.text.tokens import STOPS
 
 MAX_WORDS = 300
 MAX_SENTENCE = 40  # words; a longer one is cut in two
@@ -25,7 +26,6 @@ WORD = regex.compile(
     r"|(?:[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]|(?<=\w)['’](?=\w))+|[.!?]+|(?=\S)\X",
     regex.VERSION1,
 )
-STOPS = ".!?…。！？।؟"
 
 Ints = NDArray[np.int32]
 

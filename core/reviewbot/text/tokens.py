@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import regex
 
@@ -49,8 +49,7 @@ class Token:
 EDGE = Token("\n", "newline", 0, 0, "\n")  # what lies before and after a text
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
+class Sentence(NamedTuple):  # replies are keys throughout, and a tuple hashes fastest
     text: str
     gap: str = " "  # the white space after it, which keeps the developer's line breaks
 
