@@ -17,7 +17,7 @@ from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.reviews import History, Pair
 from reviewbot.sources.files import read_file
-from reviewbot.triage.findings import Examiner
+from reviewbot.triage.examiner import Examiner
 from reviewbot.triage.meanings import Meanings
 from reviewbot_training.metrics import score
 

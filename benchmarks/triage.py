@@ -13,7 +13,7 @@ from reviewbot.models.device import best_device
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.models.reader import CONCERNS
-from reviewbot.triage.findings import Examiner
+from reviewbot.triage.examiner import Examiner
 from reviewbot_training.labels import Labelled, public_reviews, read_labels
 
 LABELS = Path(__file__).with_name("labels")

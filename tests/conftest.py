@@ -7,7 +7,7 @@ from product import SAMPLE, Cli, Desk, Server
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.store import Store
-from reviewbot.triage.findings import Examiner
+from reviewbot.triage.examiner import Examiner
 
 
 @pytest.fixture

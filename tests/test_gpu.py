@@ -36,7 +36,8 @@ def test_a_command_falls_back_to_the_cpu(trained, full_gpu):
 
 def test_the_worker_falls_back_to_the_cpu(trained, full_gpu, caplog):
     request = DraftRequest(type="draft", id="1", review={"text": "It crashes", "rating": 1})
-    ((first, *_),) = DraftingAPI(trained.home).predict([request])
+    ((first, *_),) = DraftingAPI(trained.home, (devices := []).append).predict([request])
+    assert devices == ["cpu"]
     assert "crash" in first.draft.text
     assert "Using the CPU" in caplog.text
 

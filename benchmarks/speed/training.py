@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import Config, Source, TRRGen
 from reviewbot.models.vocabulary import PAD
 from reviewbot_training.apprentice import Apprentice, schedule_for

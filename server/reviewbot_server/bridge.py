@@ -130,7 +130,8 @@ class Connection:
     async def _responses(self, request: Job | Chore | AddApp) -> list[Response]:
         if isinstance(request, Chore | AddApp):
             async with self.scheduler.chores:
-                await asyncio.to_thread(do_chore, self.home, request)
+                if app := await asyncio.to_thread(do_chore, self.home, request):
+                    self.scheduler.changed(app)
             return [Done(id=request.id)]
         result = await self.scheduler.do(self, request)
         if not isinstance(result, Brief):

@@ -12,13 +12,15 @@ from reviewbot.store import Store
 from reviewbot_server.protocol import AddApp, Chore
 
 
-def do_chore(home: Path, request: Chore | AddApp) -> None:
+def do_chore(home: Path, request: Chore | AddApp) -> str | None:
+    """Returns the app whose drafts it may have changed."""
     try:
         with Store(home) as store:
             if isinstance(request, AddApp):
                 store.add_app(request.app)
-            else:
-                _change(store, request)
+                return None
+            _change(store, request)
+            return None if request.type == "approve" else store.known_app(request.app)
     except (sqlite3.DatabaseError, OSError) as error:
         raise ReviewbotError(f"The store cannot be written: {error}.") from error
 

@@ -7,7 +7,7 @@ SIGTERM, and ends a busy port with a bare exit. It also has no WebSocket to offe
 import asyncio
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 from multiprocessing import get_context
 from multiprocessing.managers import SyncManager
 from pathlib import Path
@@ -18,29 +18,28 @@ from litserve.transport.process_transport import MPQueueTransport
 from litserve.utils import LitAPIStatus, ResponseBufferItem, WorkerSetupStatus
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.models.device import best_device
 from reviewbot_server.api import DraftingAPI
 from reviewbot_server.processes import follow_parent
-from reviewbot_server.protocol import Job
-from reviewbot_server.scheduler import Result
+from reviewbot_server.scheduler import Result, Task
 
 WORKER_CHECK_SECONDS = 0.5
 
 
 class Runtime:
     def __init__(self, home: Path) -> None:
-        self.api = DraftingAPI(home)
-        self.device = best_device().type
+        self.manager = SyncManager(ctx=get_context("spawn"))
+        self.manager.start(follow_parent)
+        # The worker chooses its device, which spares this process the 200 MB of torch.
+        self.devices: MutableSequence[str] = self.manager.list()
+        self.api = DraftingAPI(home, self.devices.append)
         self.server = LitServer(
-            self.api, accelerator=self.device, devices=1, timeout=False, disable_openapi_url=True
+            self.api, accelerator="cpu", devices=1, timeout=False, disable_openapi_url=True
         )
         self.app = self.server.app
         self.app.response_queue_id = 0
-        self.manager = SyncManager(ctx=get_context("spawn"))
 
     def __enter__(self) -> Self:
         server = self.server
-        self.manager.start(follow_parent)
         self.requests = server.litapi_request_queues[self.api.api_path] = self.manager.Queue()
         server.workers_setup_status = self.manager.dict()
         server._transport = MPQueueTransport(None, [self.manager.Queue()])
@@ -53,6 +52,7 @@ class Runtime:
         except BaseException:
             self.__exit__()
             raise
+        self.device = self.devices[-1]
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -60,7 +60,7 @@ class Runtime:
         self.worker.join()
         self.manager.shutdown()
 
-    async def call(self, jobs: Sequence[Job]) -> list[Result]:
+    async def call(self, jobs: Sequence[Task]) -> list[Result]:
         """One batch, through the worker."""
         if not self.worker.is_alive():
             self._replace_worker()

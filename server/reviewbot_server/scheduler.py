@@ -4,36 +4,47 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from reviewbot.errors import ReviewbotError
 from reviewbot.tailoring.brief import Brief
 from reviewbot_server.protocol import CompleteRequest, DraftRequest, Job, Response
 
-Result = list[Response] | Brief
+TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next is not kept
+SETTLING_SECONDS = 0.2  # changes that come closer together are taken in at once
 
-TYPING_SECONDS = (
-    3  # for so long after a completion, reviews go singly, so that the next is not kept
-)
+
+@dataclass(frozen=True)
+class CatchUp:
+    """Takes in a change to an app before its next request would have to."""
+
+    app: str
+
+
+Task = Job | CatchUp
+Result = list[Response] | Brief
 
 
 @dataclass(frozen=True)
 class Waiting:
-    job: Job
+    job: Task
     result: asyncio.Future[Result]
 
 
 class Scheduler:
     def __init__(
-        self, call: Callable[[Sequence[Job]], Awaitable[list[Result]]], batch: int
+        self, call: Callable[[Sequence[Task]], Awaitable[list[Result]]], batch: int
     ) -> None:
         self.call, self.batch = call, batch
         # A line for each client, served in turn, so that one with a long page starves no other.
         self.lines: dict[object, deque[Waiting]] = {}
         self.running: asyncio.Task[None] | None = None
         self.typed = -float("inf")
+        self.catching_up: dict[str, asyncio.Task[None]] = {}
         self.chores = asyncio.Lock()  # they take turns, in their order
 
-    async def do(self, client: object, job: Job) -> Result:
+    async def do(self, client: object, job: Task) -> Result:
         waiting = Waiting(job, asyncio.get_running_loop().create_future())
         if isinstance(job, CompleteRequest):
             self.typed = time.monotonic()
@@ -46,6 +57,16 @@ class Scheduler:
         finally:
             if waiting in line:
                 line.remove(waiting)
+
+    def changed(self, app: str) -> None:
+        if earlier := self.catching_up.get(app):
+            earlier.cancel()
+        self.catching_up[app] = asyncio.create_task(self._catch_up(app))
+
+    async def _catch_up(self, app: str) -> None:
+        await asyncio.sleep(SETTLING_SECONDS)
+        with suppress(ReviewbotError):  # a request will meet it too, and can report it
+            await self.do(self, CatchUp(app))
 
     async def _run(self) -> None:
         while batch := self._next_batch():

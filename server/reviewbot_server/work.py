@@ -1,5 +1,6 @@
 """What the worker does for each kind of request."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,8 +10,8 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 from reviewbot.tailoring.brief import Brief
 from reviewbot_server import protocol
-from reviewbot_server.protocol import Done, DraftReady, Failure, Job, ReviewToAnswer
-from reviewbot_server.scheduler import Result
+from reviewbot_server.protocol import Done, DraftReady, Failure, ReviewToAnswer
+from reviewbot_server.scheduler import CatchUp, Result, Task
 
 QUEUE = 200  # the newest waiting reviews that a client lists
 REMEMBERED = 400  # reviews, so that typing a reply to one need not read it again
@@ -22,10 +23,13 @@ class Work:
         self.cases: dict[Review, Case] = {}
         self.typing = Shelf[Typing]()
 
-    def do(self, jobs: Sequence[Job]) -> list[Result]:
+    def do(self, jobs: Sequence[Task]) -> list[Result]:
         """A batch of several holds only requests for drafts."""
+        if isinstance(job := jobs[0], CatchUp):
+            self._catch_up(job.app)
+            return [[]]
         try:
-            match job := jobs[0]:
+            match job:
                 case protocol.CompleteRequest():
                     return [[Done(id=job.id, completion=self._completion(job))]]
                 case protocol.TailorRequest():
@@ -34,11 +38,16 @@ class Work:
                     return [Brief.of(drafter, case.finding, job.text, job.change)]
                 case protocol.QueueRequest():
                     return [[self._queue(job)]]
-            return self._drafts([job for job in jobs if isinstance(job, protocol.DraftRequest)])
+            return self._drafts([j for j in jobs if isinstance(j, protocol.DraftRequest)])
         except ReviewbotError as error:
             if len(jobs) > 1:  # the fault may be one request's alone
-                return [self.do([job])[0] for job in jobs]
-            return [[Failure(id=jobs[0].id, message=str(error))]]
+                return [self.do([each])[0] for each in jobs]
+            return [[Failure(id=job.id, message=str(error))]]
+
+    def _catch_up(self, app: str) -> None:
+        self.drafters.prepare(app)
+        self.typing.kept.pop(app, None)
+        gc.collect()  # the former drafter is in cycles, and holds 100 MB for a long history
 
     def _assess(self, reviews: Sequence[Review]) -> list[Case]:
         cases = self.drafters.assess(reviews)

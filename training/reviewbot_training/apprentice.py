@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import torch
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.bundle import Bundle
-from reviewbot.models.encoder import WIDTH, Floats
+from reviewbot.models.encoder import WIDTH
 from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Vocabulary
 from reviewbot.reviews import Progress

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting import recency
 from reviewbot.drafting.habits import app_name
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.encoder import Floats
 from reviewbot.models.vocabulary import Slots, Vocabulary, as_prompt
 from reviewbot_training.examples import Example
 

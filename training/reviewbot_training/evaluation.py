@@ -12,7 +12,7 @@ from reviewbot.drafting.pipeline import Drafter
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.bundle import Calibration
 from reviewbot.reviews import Progress, Review
-from reviewbot.triage.findings import Examiner
+from reviewbot.triage.examiner import Examiner
 from reviewbot_training import baselines
 from reviewbot_training.metrics import Scores, saved, score
 

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from reviewbot.arrays import Floats
 from reviewbot.models.decoding import padded
-from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import Source
 
 

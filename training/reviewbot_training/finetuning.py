@@ -14,7 +14,7 @@ from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.models.records import Record
 from reviewbot.reviews import History, Progress, now
 from reviewbot.store import Store
-from reviewbot.triage.findings import Examiner
+from reviewbot.triage.examiner import Examiner
 from reviewbot.triage.meanings import Meanings, remembered
 from reviewbot_training.apprentice import Apprentice
 from reviewbot_training.evaluation import Report, evaluate

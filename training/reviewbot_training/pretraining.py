@@ -14,7 +14,7 @@ from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Slots, Vocabulary
 from reviewbot.reviews import History, Progress
 from reviewbot.store import Store
-from reviewbot.triage.findings import Examiner
+from reviewbot.triage.examiner import Examiner
 from reviewbot.triage.meanings import remembered
 from reviewbot_training.corpus import examples_of, masked_texts, slots_for
 from reviewbot_training.examples import Example

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 import numpy as np
 import regex
 
+from reviewbot.arrays import Floats
 from reviewbot.completion.ngrams import START, UNIT, UNSPACED, Guess, Ngrams
 from reviewbot.drafting import recency
 from reviewbot.drafting.editing import Template, fill
@@ -15,7 +16,6 @@ from reviewbot.drafting.own import OwnVoice
 from reviewbot.drafting.signing import body_of
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.encoder import Floats
 from reviewbot.reviews import reply_length
 from reviewbot.text.contacts import particulars
 from reviewbot.text.tokens import NAME, STOPS, Sentence, split

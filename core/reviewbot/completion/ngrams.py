@@ -8,8 +8,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.editing import Template
-from reviewbot.models.encoder import Floats
 from reviewbot.text.phrases import fold
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"

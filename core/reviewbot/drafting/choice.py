@@ -8,9 +8,9 @@ import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.editing import Template
 from reviewbot.drafting.repertoire import Act
-from reviewbot.models.encoder import Floats
 
 DRAFTS = 3
 AGREEMENT = 0.25  # how much the first draft gains from following likely replies word for word

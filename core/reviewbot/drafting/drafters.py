@@ -20,7 +20,8 @@ from reviewbot.models.encoder_files import encoder_folder
 from reviewbot.reviews import Progress, Review, quietly
 from reviewbot.store import Store
 from reviewbot.triage.assessment import Assessment
-from reviewbot.triage.findings import Examiner, Finding
+from reviewbot.triage.examiner import Examiner
+from reviewbot.triage.findings import Finding
 from reviewbot.triage.meanings import remembered
 from reviewbot.triage.ranking import Ranker
 
@@ -100,11 +101,14 @@ class Drafters:
         return self.rankers.get(app, state, lambda: Ranker(self.encoder, profile, adapted))
 
     def warm_up(self) -> None:
-        """Loads the first apps ahead of time. Their errors wait for a request to report them."""
         for app in self.store.apps()[:APPS_IN_MEMORY] or [self.store.choose_app(None)]:
-            with suppress(ReviewbotError):
-                self.draft(self.assess([Review("Thanks", 5, app)]))
-                self.drafter(app).rehearse()
+            self.prepare(app)
+
+    def prepare(self, app: str) -> None:
+        """Loads an app ahead of time. Its errors wait for a request to report them."""
+        with suppress(ReviewbotError):
+            self.draft(self.assess([Review("Thanks", 5, app)]))
+            self.drafter(app).rehearse()
 
     def assess(self, reviews: Sequence[Review], progress: Progress = quietly) -> list[Case]:
         """In the order given. Every review must name its app."""

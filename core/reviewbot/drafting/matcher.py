@@ -1,7 +1,7 @@
 """Kernel ridge regression from a review to the past pairs that predict its reply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from threadpoolctl import threadpool_limits
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting import recency
-from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Pair
 from reviewbot.triage.meanings import Meanings
 
@@ -27,6 +27,7 @@ AGE_REACH = 4.0  # lower follows a change of habit sooner, and forgets rare answ
 NOISE = 1.5  # higher averages over more pairs
 OLD_NOISE = 0.8
 STALE_NOISE = 3.0
+BLOCK = 128  # rows of the kernel, few enough to stay in the CPU's cache
 
 _letters = HashingVectorizer(
     analyzer="char_wb",
@@ -46,6 +47,9 @@ class Points:
     stars: Floats
     lengths: Floats
     ages: Floats
+
+    def __getitem__(self, rows: slice) -> "Points":
+        return Points(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @cached_property
     def spelling_columns(self) -> csr_array:
@@ -76,7 +80,10 @@ class Matcher:
         noise *= [STALE_NOISE if pair.stale else 1 for pair in pairs]
         # NumPy's idle threads would spin, and so halve the speed of torch's own.
         threadpool_limits(1, "blas")
-        gram = kernel(self.past, self.past)
+        gram = np.zeros((len(pairs), len(pairs)), np.float32)
+        for start in range(0, len(pairs), BLOCK):  # the factor reads only one triangle
+            end = start + BLOCK
+            gram[start:end, :end] = kernel(self.past[:end], self.past[start:end]).T
         gram[np.diag_indices(len(pairs))] += noise
         self.factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
 

@@ -11,9 +11,9 @@ import regex
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting import recency
 from reviewbot.drafting.editing import Template, fill
-from reviewbot.models.encoder import Floats
 
 # How much more a missing word costs than a spare one. Higher values choose longer drafts.
 RECALL = 1.5

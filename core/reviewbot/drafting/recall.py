@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.choice import Likely, Option
 from reviewbot.drafting.editing import Template, fill, until
 from reviewbot.drafting.guards import Guards
@@ -15,7 +16,6 @@ from reviewbot.drafting.overlap import Expectation, Overlap
 from reviewbot.drafting.repertoire import Act, Repertoire
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.encoder import Floats
 from reviewbot.text.language import foreign
 from reviewbot.text.traits import stars_named
 from reviewbot.triage.meanings import Meanings

@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.editing import Template, fill, is_formula, traits_of
 from reviewbot.drafting.situation import Situation, Tone, complaint_chance
 from reviewbot.drafting.topics import Topics, spoken, stems
-from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Review
 from reviewbot.text.language import language_of
 from reviewbot.text.traits import Trait, traits

@@ -10,7 +10,8 @@ from reviewbot.reviews import Review
 from reviewbot.storage.answers import Answer
 from reviewbot.text.phrases import fold
 from reviewbot.text.tokens import split, tokenize
-from reviewbot.triage.findings import Examiner, Finding
+from reviewbot.triage.examiner import Examiner
+from reviewbot.triage.findings import Finding
 
 # How alike a review and an example must be. Lower values also answer neighbouring problems.
 ALIKE = 0.72

@@ -9,7 +9,7 @@ from operator import or_
 
 import numpy as np
 
-from reviewbot.models.encoder import Floats
+from reviewbot.arrays import Floats
 from reviewbot.reviews import Review
 from reviewbot.text.phrases import says
 from reviewbot.text.traits import NO_TRAITS, Trait, stars_named, traits

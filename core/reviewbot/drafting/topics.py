@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 import regex
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.editing import Template, fill
-from reviewbot.models.encoder import Floats
 from reviewbot.reviews import Review
 from reviewbot.text.phrases import fold, words
 from reviewbot.text.tokens import NAME

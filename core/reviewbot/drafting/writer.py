@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from reviewbot.arrays import Floats
 from reviewbot.drafting.editing import Template, tidy
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.bundle import Bundle
 from reviewbot.models.decoding import Decoder, padded, sentence_grammar
-from reviewbot.models.encoder import Floats
 from reviewbot.models.trrgen import MAX_POSITIONS, Memory, Source
 from reviewbot.models.vocabulary import END, GAPS, START
 

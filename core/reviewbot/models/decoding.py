@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from reviewbot.models.encoder import Floats
+from reviewbot.arrays import Floats
 from reviewbot.models.trrgen import Memory, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, PAD, START
 

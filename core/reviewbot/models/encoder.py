@@ -13,19 +13,17 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from sentencepiece import SentencePieceProcessor
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from reviewbot.arrays import Floats
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.int8 import Int8Layer, pays_on
 from reviewbot.models.packing import Packing
 from reviewbot.reviews import Progress, quietly
-
-Floats = NDArray[np.float32]
 
 WIDTH = 384
 MAX_TOKENS = 128

@@ -9,7 +9,8 @@ import torch
 from safetensors.torch import load
 from torch import Tensor, nn
 
-from reviewbot.models.encoder import WIDTH, Encoded, Encoder, Floats
+from reviewbot.arrays import Floats
+from reviewbot.models.encoder import WIDTH, Encoded, Encoder
 from reviewbot.reviews import Progress, Review, quietly
 from reviewbot.text.phrases import says
 

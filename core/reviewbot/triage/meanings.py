@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewbot.models.encoder import WIDTH, Floats
+from reviewbot.arrays import Floats
+from reviewbot.models.encoder import WIDTH
 from reviewbot.models.reader import SUBJECTS
 from reviewbot.reviews import Pair, Progress, digest, quietly
 from reviewbot.store import Store
-from reviewbot.triage.findings import Examiner, Finding
+from reviewbot.triage.examiner import Examiner
+from reviewbot.triage.findings import Finding
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from reviewbot.models.encoder import Encoder, Floats
+from reviewbot.arrays import Floats
+from reviewbot.models.encoder import Encoder
 from reviewbot.models.hsapa import HSAPA, UNSEEN, Batch, Config, describe
 from reviewbot.models.words import Cutter, Passage, Passages
 from reviewbot.reviews import Progress, quietly

@@ -7,7 +7,7 @@ from scipy.sparse import hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from reviewbot.models.encoder import Floats
+from reviewbot.arrays import Floats
 from reviewbot_training.helpfulness.votes import Voted
 
 

@@ -6,7 +6,7 @@ from statistics import mean
 
 from sklearn.metrics import roc_auc_score
 
-from reviewbot.models.encoder import Floats
+from reviewbot.arrays import Floats
 from reviewbot_training.helpfulness.votes import Voted
 
 EACH_CLASS = 30  # the reviews of each class that a crowd needs to be scored
