@@ -76,7 +76,8 @@ def test_a_topic_is_approved_on_one_screen_that_shows_every_text(queue):
 
 
 def test_a_draft_with_a_check_is_left_out_of_a_bulk_approval(queue):
-    queue("answers", "add", "--like", "The app crashes on start", "--say", "This is fixed now.")
+    like = ("--like", "The app crashes on start", "--like", "It crashes at the loading screen")
+    queue("answers", "add", *like, "--say", "This is fixed now.")
     shown = queue("inbox", "--topics", typed="1\na\nq\n").stdout
     assert shown.count("Left out: check its fixed") == 3
     assert decisions(queue) == {}
