@@ -115,6 +115,7 @@ def test_a_retired_reply_or_sentence_comes_from_no_source(desk):
     assert whole.replace("Nadia", "Ben") in offered()
     desk.cli("answers", "retire", whole)
     assert whole.split(",", 1)[1] not in offered()
+    assert "Retired: Hi ⟨name⟩, sorry" in desk.cli("answers", "list").stdout
     assert "billing@fernly.example" in offered()
     desk.cli("answers", "retire", "BILLING@fernly.example")
     assert "billing@" not in offered()

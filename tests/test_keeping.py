@@ -175,12 +175,14 @@ def test_erasing_leaves_no_trace_and_outlasts_a_new_import(own, tmp_path):
         earlier = store.snapshot("test")
         own("import", path := write_csv(tmp_path / "a.csv", [HEADER, PRIVATE]))
         own("answers", "add", "--like", PRIVATE[2], "--say", "Sorry about that.")
+        store.answers.retire("example.fernly", "Hi Quentin, sorry about the crash.")
         store.snapshot("test")
         said = own.fails("erase", "--author", "quentin zabala")
         assert "1 review of example.fernly for good, with 1 model version and 1 snapshot" in said
         assert len(traces(b"Xylophonist")) >= 2
         own("erase", "--author", "quentin zabala", "--yes")
         assert traces(b"Xylophonist") == traces(b"Quentin") == []
+        assert "Retired: Hi ⟨name⟩, sorry about the crash." in own("answers", "list").stdout
     assert (model_files(own), earlier.exists()) == ({}, True)
     assert "1 left out as erased" in own("import", path).stderr
     own("erase", "--all", "--yes")

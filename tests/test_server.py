@@ -1,6 +1,7 @@
 import http.client
 import shutil
 import stat
+import time
 
 import psutil
 import pytest
@@ -8,7 +9,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from product import Server, write_csv
-from sockets import CRASH, ask, paired, receive, send
+from reviewbot.store import Store
+from sockets import CRASH, ask, paired, receive, send, worker_of
 
 
 def test_the_socket_streams_what_the_command_line_drafts(server, tmp_path):
@@ -113,3 +115,24 @@ def test_a_running_server_takes_up_new_replies_and_models_and_ends_whole(own, tm
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
     assert server.token not in server.output
     assert "Traceback" not in server.output
+
+
+def test_only_the_worker_loads_torch(server):
+    def has_torch(process):
+        return any("libtorch" in mapped.path for mapped in process.memory_maps())
+
+    parent = psutil.Process(server.process.pid)
+    assert list(filter(has_torch, [parent, *parent.children()])) == [worker_of(server)]
+
+
+def test_a_published_reply_is_taken_in_before_any_request_needs_it(own):
+    with Server(own) as server, paired(server) as socket, Store(own.home) as store:
+
+        def read():
+            return store.db.execute("SELECT count(*) FROM vectors").fetchone()[0]
+
+        before, new = read(), {"text": "The barcode scanner beeps far too loudly", "rating": 2}
+        reply = "You can mute the scanner in the menu."
+        ask(socket, new, type="learn", text=reply, offered=[])
+        assert any(time.sleep(0.1) or read() == before + 1 for _ in range(600))
+        assert ask(socket, new)[0]["draft"]["text"] == reply

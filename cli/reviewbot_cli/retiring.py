@@ -25,17 +25,16 @@ def retire(
     app: App = None,
 ) -> None:
     """Stop a past reply or sentence from being offered again, by any source."""
+    from reviewbot.drafting.retiring import restore
     from reviewbot.drafting.retiring import retire as retire_text
 
     with Store(settings.home()) as store:
         app = store.known_app(app)
         if not undo:
             say(f"Retired. It was in {count(retire_text(store, app, text), 'reply', 'replies')}.")
-        elif text.strip() in store.profiles.rules(app).retired:
-            store.answers.restore(app, text.strip())
-            say("It can be offered again.")
         else:
-            raise ReviewbotError("That text is not retired. See `reviewbot answers list`.")
+            restore(store, app, text)
+            say("It can be offered again.")
 
 
 def audit(

@@ -77,6 +77,16 @@ class Erasure:
             elif left != answer.like:
                 self.store.answers.save(self.app, replace(answer, like=left))
 
+    def _forget_names(self) -> None:
+        """A retired draft may greet its reviewer. It stays retired without the name."""
+        if retired := self.store.profiles.rules(self.app).retired:
+            from reviewbot.text.names import Names
+
+            names = Names(self.store.history(self.app).recent())
+            for text in retired:
+                self.store.answers.restore(self.app, text)
+                self.store.answers.retire(self.app, names.mask(text))
+
     def run(self) -> None:
         """The store goes last, so that a rerun after a crash still finds what to erase."""
         store, db = self.store, self.store.db
@@ -98,6 +108,7 @@ class Erasure:
                 marks = [(tombstone(self.app, found),) for (found,) in ids]
                 db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", marks)
                 self._forget_examples()
+                self._forget_names()
                 db.execute(f"DELETE FROM reviews WHERE key IN ({self._keys()})")
                 store.revise([self.app])
         db.execute("VACUUM")
