@@ -17,7 +17,7 @@ from reviewbot.reviews import Review
 from reviewbot.sources.files import read_file
 from reviewbot.store import Store
 from reviewbot.triage.meanings import remembered
-from speed import commands, decoding, serving, training
+from speed import commands, decoding, encoding, serving, training
 from speed.timing import Row, command, timed
 
 APPS = ("greenlight", "fi", "tomtom")  # each has 3,000 pairs, and the first is timed
@@ -43,6 +43,7 @@ def main(data: Path, home: Path, parts: Sequence[str]) -> None:
     writer, pairs = drafter.own.writer, drafter.voice.history.pairs
     every: dict[str, Callable[[], Iterator[Row]]] = {
         "decoding": lambda: decoding.rows(writer, examiner.examine(reviews)),
+        "encoding": lambda: encoding.rows(examiner, reviews),
         "serving": lambda: serving.rows(drafters, reviews),
         "batch": lambda: batch(drafters, list(islice(cycle(reviews), 1000))),
         "training": lambda: training.rows(
