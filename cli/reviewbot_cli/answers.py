@@ -112,8 +112,7 @@ def import_(
     found = read_answers(file, encoding)
     with Store(settings.home()) as store:
         app = store.known_app(app)
-        known = {replace(answer, number=None) for answer in store.answers.of(app)}
-        new = _save(store, app, [answer for answer in found if answer not in known])
+        new = _save(store, app, store.answers.unknown(app, found))
     say(f"Saved {count(len(new), 'answer')}; {len(found) - len(new)} were there already.")
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from reviewbot.errors import ReviewbotError
+from reviewbot_cli.starting import serve_command
 
 NAME = "reviewbot"
 PASSED_ON = ("REVIEWBOT_ENCODER", "HF_HOME", "HF_HUB_CACHE")
@@ -46,10 +47,9 @@ class LoginItem:
 
 
 def login_item(home: Path, port: int, system: str = sys.platform) -> LoginItem:
-    command = [sys.executable, "-m", "reviewbot_cli", "serve", "--port", str(port)]
     variables = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
     make = {"darwin": _launchd, "win32": _task_scheduler}.get(system, _systemd)
-    return make(command, variables | {"REVIEWBOT_HOME": str(home)})
+    return make(serve_command(port), variables | {"REVIEWBOT_HOME": str(home)})
 
 
 def _systemd(command: list[str], variables: dict[str, str]) -> LoginItem:

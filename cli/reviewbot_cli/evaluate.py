@@ -5,14 +5,13 @@ from dataclasses import asdict
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
 from reviewbot import settings
 from reviewbot.store import Store
 from reviewbot_cli.finetune import history_of
 from reviewbot_cli.inputs import App
 from reviewbot_cli.reports import LEGEND, examples_table, scores_table
-from reviewbot_cli.terminal import progress_bars
+from reviewbot_cli.terminal import progress_bars, screen
 
 
 def evaluate(
@@ -33,7 +32,6 @@ def evaluate(
         scores = {system: asdict(scores) for system, scores in report.scores.items()}
         print(json.dumps({"held_back": len(report.cases), "scores": scores}))
         return
-    console = Console(highlight=False)
-    console.print(scores_table(report), LEGEND)
+    screen.print(scores_table(report), LEGEND)
     if examples:
-        console.print(examples_table(report, examples))
+        screen.print(examples_table(report, examples))

@@ -12,6 +12,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot_cli import packaging
 from reviewbot_cli.inputs import Port
 from reviewbot_cli.packaging import PAIRING, Target
+from reviewbot_cli.starting import serve_hint
 from reviewbot_cli.terminal import say
 from reviewbot_server import pairing
 
@@ -51,10 +52,9 @@ def extension(
         folder = written_folders(home).get(target, home / "extension" / target)
         packaging.write_folder(home, target, folder, port)
         print(folder)
-        option = "" if port == settings.DEFAULT_PORT else f" --port {port}"
         say_steps(
             target,
-            f"Run `reviewbot serve{option}` and open your app's reviews in the Play Console.",
+            f"Run `{serve_hint(port)}` and open your app's reviews in the Play Console.",
         )
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 import zipfile
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
@@ -11,6 +10,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from reviewbot.files import replacing
+from reviewbot_cli.starting import serve_command
 from reviewbot_server import pairing
 
 Contents = dict[str, bytes]
@@ -81,7 +81,7 @@ def vsix_contents(home: Path, port: int) -> Contents:
     """It reads the token from reviewbot's folder, so the file holds none."""
     contents, browser = _with_client("vscode"), _with_client("browser")
     contents |= {f"page/{name}": browser[f"page/{name}"] for name in VIEW}
-    serve = [sys.executable, "-m", "reviewbot_cli", "serve", "--port", str(port)]
+    serve = serve_command(port)
     contents[PAIRING] = json.dumps({"port": port, "home": str(home), "serve": serve}).encode()
     wrapping = {"[Content_Types].xml": contents.pop("content-types.xml")}
     wrapping["extension.vsixmanifest"] = contents.pop("extension.vsixmanifest")

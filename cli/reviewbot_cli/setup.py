@@ -17,6 +17,7 @@ from reviewbot_cli.finetune import finetune_files
 from reviewbot_cli.inputs import App, Files, Port
 from reviewbot_cli.packaging import PAIRING, Target
 from reviewbot_cli.prompts import ask
+from reviewbot_cli.starting import serve_hint
 from reviewbot_cli.terminal import say
 
 WHERE = (
@@ -65,8 +66,7 @@ def setup(
             at_login = False
             say(str(error), "yellow")
     print(folder)
-    serve = "reviewbot serve" + f" --port {port}" * (port != settings.DEFAULT_PORT)
-    opening = "Open" if at_login else f"Run `{serve}`, and open"
+    opening = "Open" if at_login else f"Run `{serve_hint(port)}`, and open"
     say_steps(browser, f"{opening} your app's reviews in the Play Console.")
 
 

@@ -100,7 +100,5 @@ def _take_rules(store: Store, app: str, shared: Shared) -> None:
         store.db.executemany(query, [(app, name, value) for value, name in former])
         for text in shared.rules.retired:
             store.answers.retire(app, text)
-        known = {replace(answer, number=None) for answer in store.answers.of(app)}
-        for answer in shared.answers:
-            if (unnumbered := replace(answer, number=None)) not in known:
-                store.answers.save(app, unnumbered)
+        for answer in store.answers.unknown(app, shared.answers):
+            store.answers.save(app, answer)

@@ -22,17 +22,17 @@ class Lineup:
 
     def drafts(self, saved: Sequence[Worded]) -> list[Draft]:
         grave = kinds.grave_kind(self.situation)
+        sure = grave in self.situation.sure_of
         if self.situation.life_at_risk:
             chosen = _first(saved, self._starters(grave))
         else:
-            sure = grave in self.situation.sure_of
             follow_ups = self._follow_ups()[: DRAFTS - 1 - len(saved)]
             chosen = _first(saved, self._starters(grave)[:sure], follow_ups, self._usual())
             if grave and not sure:
                 chosen = _first(chosen[: DRAFTS - 1], self._starters(grave), chosen)
         asked = self.situation.language
         if all(worded.language != asked for worded in chosen):
-            kind = grave if self.situation.life_at_risk or grave in self.situation.sure_of else ""
+            kind = grave if self.situation.life_at_risk or sure else ""
             theirs = self._starters(kind or self.kind, asked) or self._general(asked)
             chosen = _first(chosen[: DRAFTS - 1], theirs, chosen)
         return [worded.draft for worded in chosen]

@@ -4,7 +4,6 @@ import copy
 from collections.abc import Set
 
 from reviewbot.drafting.editing import Template, tidy, without
-from reviewbot.drafting.facts import Contacts
 from reviewbot.drafting.retirement import Retirement
 from reviewbot.reviews import RECENT_PAIRS, History
 from reviewbot.text.contacts import particulars
@@ -22,8 +21,8 @@ class Voice:
 
     def __init__(self, history: History, trusted: Set[str] = frozenset()) -> None:
         self.names = Names(history, trusted)
-        self.contacts = Contacts(history.rules)
         self.retirement = Retirement(history.rules, self.names.mask)
+        self.contacts = self.retirement.contacts
         self.supplied = frozenset[str]()
         self._objections: dict[str, str | None] = {}
         self._cleaned: dict[str, Template] = {}

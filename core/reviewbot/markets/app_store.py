@@ -7,7 +7,7 @@ import httpx
 import jwt
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.markets.market import Market, Refused, read_key
+from reviewbot.markets.market import Market, read_key
 from reviewbot.markets.quotas import Quota
 from reviewbot.preferences import Preferences
 from reviewbot.reviews import Marketplace, Reply, Review, now
@@ -56,17 +56,11 @@ class AppStore(Market):
             yield list(map(self.review, app_store_cells(page)))
             if not (link := page.get("links", {}).get("next")):
                 return
-            path = "/" + httpx.URL(link).raw_path.decode().lstrip(
-                "/"
-            )  # the token goes to no other host
+            # Only its path, so that the token goes to no other host.
+            path = "/" + httpx.URL(link).raw_path.decode().lstrip("/")
 
-    def get(self, review_id: str) -> Review | None:
-        try:
-            page = self.call(f"/v1/customerReviews/{quote(review_id, safe='')}?include=response")
-        except Refused as error:
-            if error.status == 404:
-                return None
-            raise
+    def _fetch(self, review_id: str) -> Review:
+        page = self.call(f"/v1/customerReviews/{quote(review_id, safe='')}?include=response")
         return self.review(app_store_cells(page)[0])
 
     def reply(self, review_id: str, text: str) -> Reply:

@@ -62,11 +62,19 @@ class Market(ABC):
         """The reviews that the store lists, newest first."""
 
     @abstractmethod
-    def get(self, review_id: str) -> Review | None: ...
+    def _fetch(self, review_id: str) -> Review: ...
 
     @abstractmethod
     def reply(self, review_id: str, text: str) -> Reply:
         """Raises Unsure rather than risk sending it twice."""
+
+    def get(self, review_id: str) -> Review | None:
+        try:
+            return self._fetch(review_id)
+        except Refused as error:
+            if error.status == 404:
+                return None
+            raise
 
     def call(self, path: str, query: Mapping[str, Any] | None = None, body: object = None) -> Any:
         """Tries again wherever that cannot post twice."""

@@ -9,7 +9,7 @@ from google.auth.exceptions import GoogleAuthError
 from google.oauth2.service_account import Credentials
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.markets.market import Market, Refused, read_key
+from reviewbot.markets.market import Market, read_key
 from reviewbot.markets.quotas import Quota
 from reviewbot.preferences import Preferences
 from reviewbot.reviews import Marketplace, Reply, Review, now
@@ -67,13 +67,8 @@ class Play(Market):
                 return
             query["token"] = token
 
-    def get(self, review_id: str) -> Review | None:
-        try:
-            return self.review(play_cells(self.call(f"{self.path}/{quote(review_id, safe=':')}")))
-        except Refused as error:
-            if error.status == 404:
-                return None
-            raise
+    def _fetch(self, review_id: str) -> Review:
+        return self.review(play_cells(self.call(f"{self.path}/{quote(review_id, safe=':')}")))
 
     def reply(self, review_id: str, text: str) -> Reply:
         path = f"{self.path}/{quote(review_id, safe=':')}:reply"

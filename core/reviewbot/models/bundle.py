@@ -1,6 +1,5 @@
 """A trained model on disk: a folder with a manifest, weights and a vocabulary."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from reviewbot.errors import ReviewbotError
+from reviewbot.files import write_whole
 from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Slots, Vocabulary
 
@@ -57,10 +57,7 @@ class Bundle:
             "trrgen.safetensors": save({k: v.cpu() for k, v in self.model.state_dict().items()}),
         }
         for name, content in contents.items():
-            with (folder / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())  # or a power cut could leave an empty version in service
+            write_whole(folder / name, content)
 
     @classmethod
     def load(cls, folder: Path, device: torch.device) -> "Bundle":

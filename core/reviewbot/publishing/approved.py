@@ -21,6 +21,10 @@ def reply_mark(text: str) -> str:
     return digest(normalised(re.sub(r"<[^<>]*>", "", text)))[:MARK]
 
 
+def earlier_mark(review: Review) -> str:
+    return reply_mark(review.earlier.reply) if review.earlier else ""
+
+
 @dataclass(frozen=True)
 class Approved:
     review: Review
@@ -39,7 +43,7 @@ def from_inbox(store: Store, app: str) -> list[Approved]:
             review,
             decision.text,
             review_mark(review),
-            reply_mark(review.earlier.reply) if review.earlier else "",
+            earlier_mark(review),
         )
         for decision in store.queue.decisions(app)
         if decision.text is not None and (review := decision.review)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewbot.publishing.approved import MARK, reply_mark, review_mark
+from reviewbot.publishing.approved import MARK, earlier_mark, reply_mark, review_mark
 from reviewbot.reviews import Review, digest
 
 
@@ -29,7 +29,7 @@ class Seal:
         return cls(
             review_mark(review),
             row_outline(review),
-            reply_mark(review.earlier.reply) if review.earlier else "",
+            earlier_mark(review),
             tuple((reply_mark(text), outline(text)) for text in drafts),
         )
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from fnmatch import fnmatchcase
 
@@ -55,6 +55,12 @@ class Answers:
             if answer.number == number:
                 return answer
         raise ReviewbotError(f"{app} has no saved answer {number}. See `reviewbot answers list`.")
+
+    def unknown(self, app: str, answers: Sequence[Answer]) -> list[Answer]:
+        """Those that are not saved yet, without any numbers that they had elsewhere."""
+        known = {replace(answer, number=None) for answer in self.of(app)}
+        unnumbered = (replace(answer, number=None) for answer in answers)
+        return [answer for answer in unnumbered if answer not in known]
 
     def save(self, app: str, answer: Answer) -> int:
         """Adds it or, if it has a number, replaces that one."""
