@@ -92,10 +92,18 @@ def chat_model(reviews: Sequence[Review], device: torch.device) -> list[float]:
 def rows(drafters: Drafters, reviews: Sequence[Review]) -> Iterator[Row]:
     some, loaded = reviews[:150], min(3, len(drafters.store.apps()))
     drafters.warm_up()
-    direct = [timed(lambda: drafters.draft(drafters.assess([review]))) for review in some]  # noqa: B023
-    reply = drafters.draft(drafters.assess(some[:1]))[0][0].text
+
+    def drafted(review: Review) -> str:
+        return drafters.draft(drafters.assess([review]))[0][0].text
+
+    direct: list[float] = []
+    over: list[float] = []
     with served(drafters.store.home) as (server, line):
-        over = [timed(partial(ask, line, review)) for review in some]
+        # In turns, since a shared machine's speed drifts.
+        for turn in (some[n : n + 15] for n in range(0, len(some), 15)):
+            direct += [timed(partial(drafted, review)) for review in turn]
+            over += [timed(partial(ask, line, review)) for review in turn]
+        reply = drafted(some[0])
         typed = [
             t
             for n in (150, 200, 250)
