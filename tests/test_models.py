@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from torch.nn import functional as F
 
 from product import SAMPLE
@@ -156,6 +157,13 @@ def test_the_encoder_agrees_with_the_transformers_library(exact):
     np.testing.assert_allclose(
         exact.encode(list(reference))[:, :3], list(reference.values()), atol=1e-5
     )
+
+
+def test_rows_read_from_the_file_agree_with_the_whole_table(exact):
+    whole = load_file(encoder_folder() / "model.safetensors")["embeddings.word_embeddings.weight"]
+    for pieces in ([], [0], [len(whole) - 1, 7, 90_000, 7, 0]):
+        ids = torch.tensor(pieces, dtype=torch.long)
+        assert torch.equal(exact.table[ids], whole[ids])
 
 
 def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact, monkeypatch):

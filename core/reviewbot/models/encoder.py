@@ -23,6 +23,7 @@ from reviewbot.arrays import Floats
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.int8 import Int8Layer, pays_on
 from reviewbot.models.packing import Packing
+from reviewbot.models.piece_table import PieceTable
 from reviewbot.reviews import Progress, quietly
 
 WIDTH = 384
@@ -31,7 +32,7 @@ START, END, UNKNOWN = 0, 2, 3
 BATCH_TOKENS = (384, 8192)  # on a CPU, where more would outgrow its cache, and on a GPU
 TELLING_LAYER = 9  # later ones blur single words into the sentence's gist
 EMBEDDINGS = (
-    *(f"{kind}_embeddings.weight" for kind in ("word", "position", "token_type")),
+    *(f"{kind}_embeddings.weight" for kind in ("position", "token_type")),
     *("LayerNorm.weight", "LayerNorm.bias"),
 )
 BERT_NAMES = {
@@ -69,13 +70,13 @@ class Encoder:
             raise ReviewbotError(
                 f"The encoder in {folder} is damaged. Delete it and run `reviewbot download`."
             ) from error
-        self.table, self.positions, self.kinds, *self.norm = (
-            weights[f"embeddings.{name}"].to(device) for name in EMBEDDINGS
+        self.table = PieceTable(folder / "model.safetensors", device)
+        # Copies, so that the file's mapping goes once the layers have been rounded or moved.
+        self.positions, self.kinds, *self.norm = (
+            weights[f"embeddings.{name}"].to(device, copy=True) for name in EMBEDDINGS
         )
         self.epsilon = config["layer_norm_eps"]
         self.rounded = not exact and pays_on(device)
-        # A mapping of their own, which is let go of once the layers have been rounded or moved.
-        weights = load_file(folder / "model.safetensors")
         layers = (_layer(weights, n, config).to(device) for n in range(config["num_hidden_layers"]))
         self.layers = [Int8Layer(layer) if self.rounded else layer for layer in layers]
 
@@ -101,7 +102,7 @@ class Encoder:
 
     @torch.no_grad()
     def _encoded(self, rows: list[list[int]]) -> Encoded:
-        ids = torch.tensor([i for row in rows for i in row], device=self.device)
+        ids = torch.tensor([i for row in rows for i in row])
         sizes = torch.tensor(list(map(len, rows)), device=self.device)
         real = torch.arange(len(rows[-1]), device=self.device) < sizes[:, None]
         text_of, places = real.nonzero(as_tuple=True)

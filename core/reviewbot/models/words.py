@@ -14,6 +14,7 @@ from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
 from reviewbot.models.encoder import UNKNOWN, piece_ids
+from reviewbot.models.piece_table import PieceTable
 from reviewbot.text.tokens import STOPS
 
 MAX_WORDS = 300
@@ -78,15 +79,14 @@ class Passages:
     characters: Tensor  # (batch,)
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], table: Tensor) -> Self:
+    def of(cls, passages: Sequence[Passage], table: PieceTable) -> Self:
         """`table` is the encoder's vector for each piece. It stands in for the paper's GloVe."""
         pieces = torch.from_numpy(np.concatenate([p.pieces for p in passages]))
         sizes = torch.from_numpy(np.concatenate([p.word_sizes for p in passages]))
         starts = sizes.cumsum(0, dtype=torch.int32) - sizes
+        places = torch.arange(len(pieces), dtype=torch.int32, device=table.device)
         return cls(
-            torch.nn.functional.embedding_bag(
-                pieces.to(table.device), table, starts.to(table.device)
-            ),
+            torch.nn.functional.embedding_bag(places, table[pieces], starts.to(table.device)),
             torch.from_numpy(np.concatenate([p.sentence_sizes for p in passages])).long(),
             torch.tensor([len(p.sentence_sizes) for p in passages]),
             torch.tensor([len(p.word_sizes) for p in passages]),
