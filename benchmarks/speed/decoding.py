@@ -16,6 +16,8 @@ from reviewbot.models.trrgen import Config, Source
 from reviewbot.triage.findings import Finding
 from speed.timing import Row, timed
 
+ROUNDS = 7  # each side counts its best, since one round can be several times slower than the next
+
 
 def rival(config: Config, device: str) -> Any:
     """Its weights are random, which costs it no time."""
@@ -85,12 +87,15 @@ def rows(writer: Writer, findings: Sequence[Finding]) -> Iterator[Row]:
             writer.source(list(map(Situation.of, b)), np.array([f.vector for f in b]))
             for b in batches
         ]
-        held, free = Decoder(model, writer.decoder.grammar), Decoder(model)
-        times, lengths = zip(*(ours(held, source) for source in inputs), strict=True)
-        unheld = median(ours(free, source)[0] for source in inputs)
-        other = median(map(theirs, batches, lengths))
+        rounds = []
+        for _ in range(ROUNDS):
+            held, free = Decoder(model, writer.decoder.grammar), Decoder(model)
+            times, lengths = zip(*(ours(held, source) for source in inputs), strict=True)
+            unheld = median(ours(free, source)[0] for source in inputs)
+            rounds.append((median(times), times[0], unheld, median(map(theirs, batches, lengths))))
+        usual, first, unheld, other = map(min, zip(*rounds, strict=True))
         note = (
-            f"{median(lengths):.0f} tokens a reply; the first time, {times[0] * 1000:.0f} ms; "
+            f"{median(lengths):.0f} tokens a reply; the first time, {first * 1000:.0f} ms; "
             f"with no grammar, {unheld * 1000:.1f} ms"
         )
-        yield Row(f"TRRGen, {size} at once, against CTranslate2", median(times), other, 1, note)
+        yield Row(f"TRRGen, {size} at once, against CTranslate2", usual, other, 1, note)
