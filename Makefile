@@ -13,11 +13,11 @@ test: lint browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-gpu: .venv/installed
-	$(BIN)/pytest -m gpu tests/test_gpu.py
+	$(BIN)/pytest -m gpu tests/gpu
 
 # Needs code-server on the PATH, with the Node.js that it was built for.
 test-vscode: browser
-	$(BIN)/pytest -m vscode tests/test_vscode.py
+	$(BIN)/pytest -m vscode tests/extension/test_vscode.py
 
 # DATA is the folder of real reviews that docs/quality.md describes.
 bench: .venv/installed
@@ -30,7 +30,7 @@ lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint .
-	npx prettier --check extension tests/console
+	npx prettier --check extension tests/support/console
 	npx tsc
 
 # Branded Chrome cannot load an extension from the command line, so the tests need Chromium.

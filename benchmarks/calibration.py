@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from reviewbot_training.metrics import saved
+from reviewbot_training.evaluate import saved
 
 
 def main() -> None:

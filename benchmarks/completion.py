@@ -19,10 +19,11 @@ from statistics import mean
 
 from reviewbot.completion.completer import Typing
 from reviewbot.drafting.drafters import Drafters
-from reviewbot.models.device import best_device
-from reviewbot.sources.files import read_file
-from reviewbot.store import Store
-from reviewbot.text.tokens import join, split
+
+from reviewbot.database import Database
+from reviewbot.models.device import choose_device
+from reviewbot.sources.reviews import read_file
+from reviewbot.text.sentences import join, split
 from reviewbot.text.traits import FORBIDDEN, traits
 
 TYPED = 10  # every tenth reply is typed out key by key
@@ -88,9 +89,9 @@ def measure(app: Path, home: Path) -> list[float]:
     names, inbox = set(key["past_names"]), list(read_file(app / "inbox.csv").reviews)
     answers = [key["answers"][review.id] for review in inbox]
     replies = [unnamed(answer["reply"], names | set(answer["names"])) for answer in answers]
-    with Store(home) as store:
-        drafters, name = Drafters(store, best_device()), store.choose_app(None)
-        past = [unnamed(pair.reply.text, names) for pair in store.pairs(name)]
+    with Database(home) as database:
+        drafters, name = Drafters(database, choose_device()), database.choose_app(None)
+        past = [unnamed(pair.reply.text, names) for pair in database.pairs(name)]
         completer = drafters.drafter(name).completer
         assert completer
         findings = drafters.examiner.examine([replace(review, author="") for review in inbox])

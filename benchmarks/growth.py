@@ -9,17 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
+from reviewbot.triage.examiner import Examiner
+from reviewbot.triage.meanings import Meanings
+
 from completion import allowed, unnamed
 from reviewbot.drafting.pipeline import Drafter
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.device import best_device
+from reviewbot.models.device import choose_device
+from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import Encoder
-from reviewbot.models.encoder_files import encoder_folder
-from reviewbot.reviews import History, Pair
-from reviewbot.sources.files import read_file
-from reviewbot.triage.examiner import Examiner
-from reviewbot.triage.meanings import Meanings
-from reviewbot_training.metrics import score
+from reviewbot.profile import History
+from reviewbot.reviews import Pair
+from reviewbot.sources.reviews import read_file
+from reviewbot_training.evaluate import score
 
 SIZES = (0, 10, 50, 200)
 
@@ -51,7 +53,7 @@ def measure(app: Path, examiner: Examiner) -> list[list[float]]:
 
 
 def main(apps: Path) -> None:
-    examiner = Examiner(Encoder(encoder_folder(), best_device()))
+    examiner = Examiner(Encoder(encoder_folder(), choose_device()))
     measured = [measure(app, examiner) for app in sorted(apps.iterdir())]
     print(
         "| Past replies | First draft is your own, % | chrF | BLEU-4 | Relevance | Saved |\n"

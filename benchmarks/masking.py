@@ -14,10 +14,11 @@ import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from reviewbot.drafting.editing import fill
 from reviewbot.drafting.voice import Voice
-from reviewbot.reviews import History, Pair, Reply, Review
-from reviewbot.text.tokens import split
+from reviewbot.profile import History
+from reviewbot.reviews import Pair, Reply, Review
+from reviewbot.text.editing import fill
+from reviewbot.text.sentences import split
 
 PAIRS_PER_APP = 600
 
@@ -43,7 +44,7 @@ def main() -> None:
         rows = rows[-PAIRS_PER_APP:]
         pairs = (Pair(Review(row["text"], row["rating"]), Reply(row["reply"])) for row in rows)
         voice = Voice(History(app, tuple(pairs)))
-        for row, template in zip(rows, voice.templates, strict=True):
+        for row, template in zip(rows, voice.replies, strict=True):
             name = words(row.get("author") or "") & words(row["reply"])
             leaked = name & words(fill(template, ""))
             counts.update(replies=1, named=bool(name), leaked=bool(leaked), unusable=not template)

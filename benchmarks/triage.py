@@ -9,12 +9,13 @@ from pathlib import Path
 
 from reviewbot.drafting.kinds import kind_of
 from reviewbot.drafting.situation import Situation
-from reviewbot.models.device import best_device
-from reviewbot.models.encoder import Encoder
-from reviewbot.models.encoder_files import encoder_folder
-from reviewbot.models.reader import CONCERNS
 from reviewbot.triage.examiner import Examiner
-from reviewbot_training.labels import Labelled, public_reviews, read_labels
+
+from reviewbot.models.device import choose_device
+from reviewbot.models.download import encoder_folder
+from reviewbot.models.encoder import Encoder
+from reviewbot.reviews import PREDICTED_FLAGS
+from reviewbot_training.experiments.datasets import Labelled, public_reviews, read_labels
 
 LABELS = Path(__file__).with_name("labels")
 GENERAL = ("complaint", "mixed", "unclear", "praise_few_stars")
@@ -25,7 +26,7 @@ def flags(examiner: Examiner, rows: list[Labelled]) -> None:
     print(
         "| Flag | True cases | Precision | Recall | Recall outside English |\n" + "|---" * 5 + "|"
     )
-    for flag in CONCERNS:
+    for flag in PREDICTED_FLAGS:
         true = [f for row, f in zip(rows, findings, strict=True) if flag in row.flags]
         found = sum(flag in finding.flags for finding in true)
         raised = sum(flag in finding.flags for finding in findings)
@@ -53,7 +54,7 @@ def starters(examiner: Examiner, rows: list[Labelled]) -> None:
 
 
 def main(data: Path) -> None:
-    reviews, examiner = public_reviews(data), Examiner(Encoder(encoder_folder(), best_device()))
+    reviews, examiner = public_reviews(data), Examiner(Encoder(encoder_folder(), choose_device()))
     flags(examiner, read_labels(LABELS / "test-flags.tsv", reviews))
     starters(examiner, read_labels(LABELS / "test-subjects.tsv", reviews))
 

@@ -3,11 +3,12 @@ import shutil
 import pytest
 import torch
 
-from product import SAMPLE, Cli, Desk, Server
+from reviewbot.database import Database
+from reviewbot.models.classifiers import ReviewClassifier
+from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import Encoder
-from reviewbot.models.encoder_files import encoder_folder
-from reviewbot.store import Store
-from reviewbot.triage.examiner import Examiner
+from reviewbot.triage.analysis import Analyser
+from support.product import SAMPLE, Cli, Loaded, Server
 
 
 @pytest.fixture
@@ -16,9 +17,9 @@ def cli(tmp_path):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path) as store:
-        yield store
+def database(tmp_path):
+    with Database(tmp_path) as database:
+        yield database
 
 
 @pytest.fixture(scope="session")
@@ -47,20 +48,20 @@ def server(trained):
 
 
 @pytest.fixture(scope="session")
-def examiner(encoder):
-    return Examiner(encoder)
+def analyser(encoder):
+    return Analyser(encoder, ReviewClassifier.shipped(encoder.device))
 
 
 @pytest.fixture
-def desk(own):
-    """The pipeline in process, on a trained home that the test may change."""
-    with Store(own.home) as store:
-        yield Desk(own, store)
+def loaded(own):
+    """An assistant in this process, on a trained home that the test may change."""
+    with Database(own.home) as database:
+        yield Loaded(own, database)
 
 
 @pytest.fixture
 def fresh(cli):
     """The same, straight after install."""
     cli.home.mkdir()
-    with Store(cli.home) as store:
-        yield Desk(cli, store)
+    with Database(cli.home) as database:
+        yield Loaded(cli, database)

@@ -10,13 +10,13 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import torch
-
 from reviewbot.drafting.drafters import Drafters
-from reviewbot.models.device import best_device
-from reviewbot.reviews import Review
-from reviewbot.sources.files import read_file
-from reviewbot.store import Store
 from reviewbot.triage.meanings import remembered
+
+from reviewbot.database import Database
+from reviewbot.models.device import choose_device
+from reviewbot.reviews import Review
+from reviewbot.sources.reviews import read_file
 from speed import commands, decoding, encoding, serving, training
 from speed.timing import Row, command, timed
 
@@ -36,7 +36,7 @@ def main(data: Path, home: Path, parts: Sequence[str]) -> None:
     (app,) = read_file(data / "apps" / APPS[0] / "history.csv").apps
     inboxes = [read_file(data / "apps" / name / "inbox.csv").reviews for name in APPS]
     reviews = [replace(review, app=app) for inbox in inboxes for review in inbox]
-    drafters = Drafters(Store(home), best_device())
+    drafters = Drafters(Database(home), choose_device())
     drafter, examiner = drafters.drafter(app), drafters.examiner
     assert drafter.own
     assert drafter.own.writer
@@ -47,7 +47,7 @@ def main(data: Path, home: Path, parts: Sequence[str]) -> None:
         "serving": lambda: serving.rows(drafters, reviews),
         "batch": lambda: batch(drafters, list(islice(cycle(reviews), 1000))),
         "training": lambda: training.rows(
-            drafter.voice, remembered(examiner, pairs, drafters.store).vectors, drafters.device
+            drafter.voice, remembered(examiner, pairs, drafters.database).vectors, drafters.device
         ),
         "finetune": lambda: commands.scaling(data / "pairs.jsonl.gz", "finetune", 10_000),
         "import": lambda: commands.scaling(data / "pairs.jsonl.gz", "import", 100_000),

@@ -10,7 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from reviewbot_training.records import records
+from reviewbot_training.experiments.datasets import records
 from speed.timing import Row, command, timed
 
 

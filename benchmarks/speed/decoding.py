@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
-
 from reviewbot.drafting.situation import Situation
 from reviewbot.drafting.writer import Writer
+from reviewbot.triage.findings import Finding
+
 from reviewbot.models.decoding import Decoder
 from reviewbot.models.trrgen import Config, Source
-from reviewbot.triage.findings import Finding
 from speed.timing import Row, timed
 
 ROUNDS = 7  # each side counts its best, since one round can be several times slower than the next

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import median
 
-from reviewbot.models.encoder import Encoder
-from reviewbot.models.encoder_files import encoder_folder
-from reviewbot.reviews import Review
 from reviewbot.triage.examiner import Examiner
+
+from reviewbot.models.download import encoder_folder
+from reviewbot.models.encoder import Encoder
+from reviewbot.reviews import Review
 from speed.timing import Row, timed
 
 

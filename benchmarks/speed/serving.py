@@ -13,11 +13,11 @@ from statistics import median
 
 import psutil
 import torch
+from reviewbot.drafting.drafters import Drafters
 from websockets.sync.client import ClientConnection, connect
 
-from reviewbot.drafting.drafters import Drafters
 from reviewbot.reviews import Review
-from reviewbot_server import pairing
+from reviewbot_server import auth
 from speed.timing import REVIEWBOT, Row, p95, timed
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -36,9 +36,7 @@ def served(home: Path) -> Iterator[tuple[psutil.Process, ClientConnection]]:
         try:
             next(line for line in process.stderr or () if "Ready" in line)
             with connect(f"ws://127.0.0.1:{port}/socket", proxy=None, max_queue=None) as line:
-                line.send(
-                    json.dumps({"type": "hello", "protocol": 1, "token": pairing.token(home)})
-                )
+                line.send(json.dumps({"type": "hello", "protocol": 1, "token": auth.token(home)}))
                 line.recv()
                 yield psutil.Process(process.pid), line
         finally:
@@ -90,7 +88,7 @@ def chat_model(reviews: Sequence[Review], device: torch.device) -> list[float]:
 
 
 def rows(drafters: Drafters, reviews: Sequence[Review]) -> Iterator[Row]:
-    some, loaded = reviews[:150], min(3, len(drafters.store.apps()))
+    some, loaded = reviews[:150], min(3, len(drafters.database.apps()))
     drafters.warm_up()
 
     def drafted(review: Review) -> str:
@@ -98,7 +96,7 @@ def rows(drafters: Drafters, reviews: Sequence[Review]) -> Iterator[Row]:
 
     direct: list[float] = []
     over: list[float] = []
-    with served(drafters.store.home) as (server, line):
+    with served(drafters.database.home) as (server, line):
         # In turns, since a shared machine's speed drifts.
         for turn in (some[n : n + 15] for n in range(0, len(some), 15)):
             direct += [timed(partial(drafted, review)) for review in turn]

@@ -5,16 +5,15 @@ import time
 from collections.abc import Iterator, Sequence
 
 import torch
+from reviewbot_training.voice_model import Apprentice, schedule_for
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from reviewbot.arrays import Floats
 from reviewbot.drafting.voice import Voice
+from reviewbot.models.arrays import Floats
 from reviewbot.models.trrgen import Config, Source, TRRGen
 from reviewbot.models.vocabulary import PAD
-from reviewbot_training.apprentice import Apprentice, schedule_for
-from reviewbot_training.examples import Example, collate, in_order
-from reviewbot_training.loop import Schedule, train
+from reviewbot_training.trrgen import Example, Schedule, collate, in_order, train
 from speed.timing import Row
 
 HELD_BACK = 200

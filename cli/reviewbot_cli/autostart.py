@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from reviewbot.errors import ReviewbotError
-from reviewbot_cli.starting import serve_command
+from reviewbot.settings import DEFAULT_PORT
 
 NAME = "reviewbot"
 PASSED_ON = ("REVIEWBOT_ENCODER", "HF_HOME", "HF_HUB_CACHE")
@@ -108,3 +108,11 @@ def _task_scheduler(command: list[str], variables: dict[str, str]) -> LoginItem:
         [["schtasks", "/create", "/f", *named, "/xml", str(path)], ["schtasks", "/run", *named]],
         [["schtasks", "/end", *named], ["schtasks", "/delete", "/f", *named]],
     )
+
+
+def serve_command(port: int) -> list[str]:
+    return [sys.executable, "-m", "reviewbot_cli", "serve", "--port", str(port)]
+
+
+def serve_hint(port: int) -> str:
+    return "reviewbot serve" + f" --port {port}" * (port != DEFAULT_PORT)

@@ -1,13 +1,16 @@
 """How a review, its priority and its drafts look in the terminal."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from reviewbot.drafting.draft import Draft
-from reviewbot.reviews import Review, day_of
-from reviewbot.triage.assessment import Assessment, Stretch
+from reviewbot.drafting.draft import Check, Draft, Source
+from reviewbot.reviews import day_of
 from reviewbot_cli.terminal import plain
+
+if TYPE_CHECKING:
+    from reviewbot.triage.analysis import Analysis, Span
 
 PRIORITIES = {
     "person": ("needs a person", "bold white on red"),
@@ -15,46 +18,39 @@ PRIORITIES = {
     "normal": ("normal priority", ""),
     "low": ("low priority", "dim"),
 }
+SOURCES: dict[Source, str] = {
+    "trrgen": "composed from your sentences",
+    "history": "from a past reply",
+    "saved": "your saved answer",
+    "starter": "starter reply",
+    "llm": "tailored by your larger model",
+}
+CHECKS: dict[Check, str] = {
+    "promise": "makes a promise",
+    "fixed": "says it is fixed",
+    "price": "names a price",
+    "version": "names a version",
+    "date": "names a date",
+    "erases_data": "may erase data",
+}
 COLOURS = {"sentiment": "red", "product": "green"}
-MARKED = 3  # words for each attention
+HIGHLIGHTED = 3  # words for each attention
 TOO_SHORT_TO_EXPLAIN = 6  # words
 
 
-def review_card(review: Review, assessment: Assessment) -> Text:
-    facts = (review.author, review.at and day_of(review.at), review.version)
+def review_card(analysis: "Analysis") -> Text:
+    review = analysis.review
+    facts = (review.rating and f"{review.rating}/5", review.author)
+    more = (review.at and day_of(review.at), review.version)
     lines = [
-        plain(" · ".join(map(str, filter(None, (f"{review.rating}/5", *facts)))), "bold"),
-        _badge(assessment),
-        *_explained(assessment.why),
+        plain(" · ".join(map(str, filter(None, (*facts, *more)))), "bold"),
+        _badge(analysis),
+        *_highlighted(analysis.why),
     ]
     if earlier := review.earlier:
         stars = f"{earlier.rating} → {review.rating} stars. " if earlier.rating else ""
         lines.append(plain(f"Edited. {stars}You had replied: {earlier.reply}", "cyan"))
     return Text("\n").join(lines)
-
-
-def _badge(assessment: Assessment) -> Text:
-    label, style = PRIORITIES[assessment.priority]
-    if assessment.flags:
-        label += f": {', '.join(assessment.flags).replace('_', ' ')}"
-    helpfulness = plain(f" · helpfulness {assessment.helpfulness:.0%}", "dim")
-    return Text.assemble(plain(label, style), helpfulness)
-
-
-def _explained(why: Sequence[Stretch]) -> list[Text]:
-    """The text with the strongest words in colour, and those words again for a plain screen."""
-    pieces = [plain(stretch.text) for stretch in why]
-    spoken = [place for place, stretch in enumerate(why) if stretch.text[0].isalnum()]
-    if len(spoken) < TOO_SHORT_TO_EXPLAIN:
-        return [Text().join(pieces)]
-    key = []
-    for attention, colour in COLOURS.items():
-        strongest = sorted(spoken, key=lambda place: -getattr(why[place], attention))[:MARKED]
-        for place in strongest:
-            pieces[place].style = "bold yellow" if pieces[place].style else f"bold {colour}"
-        words = ", ".join(why[place].text for place in sorted(strongest))
-        key.append(plain(f"{attention}: {words}", f"dim {colour}"))
-    return [Text().join(pieces), Text("  ").join(key)]
 
 
 def drafts_card(drafts: Sequence[Draft]) -> Text:
@@ -66,8 +62,38 @@ def drafts_card(drafts: Sequence[Draft]) -> Text:
     )
 
 
+def describe_checks(checks: Sequence[Check]) -> str:
+    """Continue "It ..."."""
+    return " and ".join(CHECKS[check] for check in checks)
+
+
+def _badge(analysis: "Analysis") -> Text:
+    label, style = PRIORITIES[analysis.priority]
+    if analysis.flags:
+        label += f": {', '.join(analysis.flags).replace('_', ' ')}"
+    helpfulness = plain(f" · helpfulness {analysis.helpfulness:.0%}", "dim")
+    return Text.assemble(plain(label, style), helpfulness)
+
+
+def _highlighted(why: Sequence["Span"]) -> list[Text]:
+    """Colour the strongest words, and list them again for a screen with no colour."""
+    pieces = [plain(span.text) for span in why]
+    words = [index for index, span in enumerate(why) if span.text[0].isalnum()]
+    if len(words) < TOO_SHORT_TO_EXPLAIN:
+        return [Text().join(pieces)]
+    legend = []
+    for attention, colour in COLOURS.items():
+        strongest = sorted(words, key=lambda index: -getattr(why[index], attention))[:HIGHLIGHTED]
+        for index in strongest:
+            pieces[index].style = "bold yellow" if pieces[index].style else f"bold {colour}"
+        listed = ", ".join(why[index].text for index in sorted(strongest))
+        legend.append(plain(f"{attention}: {listed}", f"dim {colour}"))
+    return [Text().join(pieces), Text("  ").join(legend)]
+
+
 def _facts(draft: Draft) -> Text:
-    estimated = draft.source in ("history", "trrgen")
-    facts = plain(draft.source + f", confidence {draft.confidence:.0%}" * estimated, "dim")
-    checks = plain(f"  check: {', '.join(draft.checks)}" if draft.checks else "", "yellow")
-    return Text.assemble(facts, checks)
+    facts = SOURCES[draft.source]
+    if draft.source in ("history", "trrgen"):
+        facts += f", confidence {draft.confidence:.0%}"
+    checks = f"  Check: it {describe_checks(draft.checks)}" if draft.checks else ""
+    return Text.assemble(plain(facts, "dim"), plain(checks, "yellow"))

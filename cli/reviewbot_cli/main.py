@@ -1,36 +1,37 @@
 """The `reviewbot` command."""
 
 import io
-import sqlite3
 import sys
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
+from reviewbot.database import DatabaseError
 from reviewbot.errors import ReviewbotError
-from reviewbot_cli.answers import answers
-from reviewbot_cli.backup import backup
-from reviewbot_cli.demo import demo
-from reviewbot_cli.doctor import doctor
-from reviewbot_cli.download import download
-from reviewbot_cli.draft import draft
-from reviewbot_cli.erase import erase
-from reviewbot_cli.evaluate import evaluate
-from reviewbot_cli.export import export
-from reviewbot_cli.extension import extension, pair
-from reviewbot_cli.finetune import finetune
-from reviewbot_cli.importing import import_
-from reviewbot_cli.inbox.command import inbox
-from reviewbot_cli.models import models
-from reviewbot_cli.preferences import preferences
-from reviewbot_cli.pretrain import pretrain
-from reviewbot_cli.profile import profile
-from reviewbot_cli.publish import publish
-from reviewbot_cli.serve import serve
-from reviewbot_cli.setup import setup
-from reviewbot_cli.status import status
-from reviewbot_cli.sync import sync
-from reviewbot_cli.tailor import tailor
+from reviewbot_cli.commands.answers import answers
+from reviewbot_cli.commands.app import app_
+from reviewbot_cli.commands.backup import backup
+from reviewbot_cli.commands.demo import demo
+from reviewbot_cli.commands.doctor import doctor
+from reviewbot_cli.commands.download import download
+from reviewbot_cli.commands.draft import draft
+from reviewbot_cli.commands.erase import erase
+from reviewbot_cli.commands.evaluate import evaluate
+from reviewbot_cli.commands.export import export
+from reviewbot_cli.commands.extension import extension
+from reviewbot_cli.commands.finetune import finetune
+from reviewbot_cli.commands.import_ import import_
+from reviewbot_cli.commands.inbox import inbox
+from reviewbot_cli.commands.models import models
+from reviewbot_cli.commands.pair import pair
+from reviewbot_cli.commands.pretrain import pretrain
+from reviewbot_cli.commands.publish import publish
+from reviewbot_cli.commands.serve import serve
+from reviewbot_cli.commands.settings import settings
+from reviewbot_cli.commands.setup import setup
+from reviewbot_cli.commands.status import status
+from reviewbot_cli.commands.sync import sync
+from reviewbot_cli.commands.tailor import tailor
 from reviewbot_cli.terminal import say
 
 cli = typer.Typer(
@@ -46,14 +47,14 @@ GROUPS: dict[str, dict[str, Any]] = {
         "import": import_,
         "sync": sync,
         "finetune": finetune,
-        "app": profile,
+        "app": app_,
         "evaluate": evaluate,
         "pretrain": pretrain,
     },
     "In the browser and the editor": {"extension": extension, "serve": serve, "pair": pair},
     "Look after it": {
         "status": status,
-        "settings": preferences,
+        "settings": settings,
         "doctor": doctor,
         "backup": backup,
         "export": export,
@@ -67,36 +68,42 @@ cli.add_typer(answers, name="answers", rich_help_panel="Teach it")
 cli.add_typer(models, name="models", rich_help_panel="Teach it")
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version  # slow to import
+
+        print(f"reviewbot {version('reviewbot')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a cp1252 console has no emoji
     try:
-        _run()
+        cli()
     except ReviewbotError as error:
         _fail(str(error))
-    except sqlite3.DatabaseError as error:
+    except DatabaseError as error:
         _fail(
-            f"The store cannot be used: {error}. Check for a full disk or another running "
-            "command. REVIEWBOT_HOME moves the store."
+            f"The database cannot be used: {error}. Check for a full disk or another running "
+            "command. REVIEWBOT_HOME moves it."
         )
     except OSError as error:
         _fail(
             f"{error.filename or 'A file'}: {error.strerror or error}. "
             "Check the path and the free disk space, and close any program that has it open."
         )
-
-
-def _run() -> None:
-    try:
-        cli()
-    except RuntimeError as error:
-        from reviewbot.models.device import give_up_gpu
-
-        if not (message := give_up_gpu(error)):
-            raise
-        say(message, "yellow")
-        cli()  # each command that uses a model can be repeated
 
 
 def _fail(message: str) -> None:

@@ -10,8 +10,8 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from reviewbot.files import replacing
-from reviewbot_cli.starting import serve_command
-from reviewbot_server import pairing
+from reviewbot_cli.autostart import serve_command
+from reviewbot_server import auth
 
 Contents = dict[str, bytes]
 
@@ -67,7 +67,7 @@ def write_folder(home: Path, target: Target, folder: Path, port: int) -> None:
     """In place: the browser may have the folder open, and knows it by its path."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / PAIRING).touch(mode=0o600)
-    paired = {PAIRING: json.dumps({"port": port, "token": pairing.token(home)}).encode()}
+    paired = {PAIRING: json.dumps({"port": port, "token": auth.token(home)}).encode()}
     # The mark of the build goes last, since it makes the browser load the rest.
     for name, content in sorted(
         (browser_contents(target) | paired).items(), key=lambda e: "build" in e[0]

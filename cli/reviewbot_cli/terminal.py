@@ -1,5 +1,6 @@
 """Messages and progress, on standard error. Text from files is never read as markup or escapes."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -7,6 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
+from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Progress
 from reviewbot.spreadsheets import CONTROLS
 
@@ -56,3 +58,23 @@ def progress_bars() -> Iterator[Progress]:
             display.update(tasks[label], completed=done, total=total)
 
         yield advance
+
+
+def ask(question: str, suggestion: str = "") -> str:
+    """Raises EOFError when the input ends."""
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from prompt_toolkit import prompt
+
+        return prompt(f"{question} ", default=suggestion).strip()
+    messages.print(plain(question), soft_wrap=True)
+    return input().strip()
+
+
+def confirm(question: str, agreed: bool) -> None:
+    """Returns only if the answer, or --yes, is yes."""
+    try:
+        agreed = agreed or ask(f"{question} [y/N]").lower() in ("y", "yes")
+    except EOFError:
+        agreed = False
+    if not agreed:
+        raise ReviewbotError("That was not confirmed, so nothing was done. --yes confirms it.")

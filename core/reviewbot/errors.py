@@ -2,4 +2,4 @@
 
 
 class ReviewbotError(Exception):
-    """A problem that the user can mend. The message names the cause and the next step."""
+    """A problem that the user can fix. The message names the cause and the next step."""

@@ -1,11 +1,20 @@
-"""What the developer says about an app, and has decided about its drafts."""
+"""What reviewbot knows of one app: its profile, saved answers and reply history."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from fnmatch import fnmatchcase
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from reviewbot.text.contacts import CONTACT
+from reviewbot.reviews import Pair
+from reviewbot.text.contacts import CONTACT, contact_key, contacts_in
+
+# The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
+# would have almost no weight.
+RECENT_PAIRS = 4000
 
 
 def _contact(value: str) -> str:
@@ -24,7 +33,7 @@ class Profile(BaseModel):
     name: str = ""
     category: Annotated[str, StringConstraints(to_upper=True)] = ""
     description: Annotated[str, StringConstraints(max_length=4000)] = ""
-    # None leaves past replies' own sign-offs as they are, and "" takes them off.
+    # None keeps the sign-offs of past replies, and "" removes them.
     sign_off: Annotated[str, StringConstraints(max_length=100)] | None = None
     never: tuple[Annotated[str, StringConstraints(min_length=1)], ...] = ()
     package: Annotated[str, StringConstraints(pattern=r"^[\w.]*$")] = ""  # if not the app's id
@@ -34,9 +43,86 @@ class Profile(BaseModel):
 
 
 class Rules(BaseModel, frozen=True, defer_build=True):
-    """A profile, with what the store remembers beside it."""
+    """A profile, with the values that it had before and the texts that were retired."""
 
     profile: Profile = Field(default_factory=Profile)
-    former_contacts: dict[str, str] = {}  # every contact that the profile has held, to its name
+    former_contacts: dict[str, str] = {}  # every contact that the profile has had, to its name
     former_sign_offs: tuple[str, ...] = ()
     retired: tuple[str, ...] = ()
+
+
+class Contacts:
+    """Replaces the contacts in past replies with the profile's current ones."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.named = rules.profile.contacts
+        # A contact can also be named by the address that it replaces.
+        names = {name: name for name in self.named if CONTACT.fullmatch(name)}
+        self.successors = {
+            contact_key(old): self.named.get(name, "")
+            for old, name in (rules.former_contacts | names).items()
+        }
+        for value in self.named.values():
+            self.successors.pop(contact_key(value), None)
+
+    def cleared_in(self, text: str) -> bool:
+        """Tell whether the text has a contact that the developer has cleared."""
+        return any(self.successors.get(contact_key(found)) == "" for found in contacts_in(text))
+
+    def current(self, text: str) -> str:
+        """Return the text with the profile's current contacts."""
+
+        def successor(found: re.Match[str]) -> str:
+            return self.successors.get(contact_key(found[0])) or found[0]
+
+        return CONTACT.sub(successor, text) if self.successors else text
+
+    def first_of(self, *names: str) -> str:
+        """Return the first of the named contacts that is set."""
+        return next(filter(None, map(self.named.get, names)), "")
+
+
+def in_versions(version: str, wanted: Sequence[str]) -> bool:
+    """Match app versions: 4.2 includes 4.2.1 and "4.2 (310)", but not 4.20. None means all."""
+    return not wanted or any(
+        fnmatchcase(version, each) or fnmatchcase(version, f"{each}[. -]*") for each in wanted
+    )
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A saved answer: for reviews like these, say this."""
+
+    like: tuple[str, ...]
+    text: str
+    versions: tuple[str, ...] = ()
+    until: date | None = None  # its last day
+    number: int | None = None
+
+    @property
+    def expired(self) -> bool:
+        return self.until is not None and date.today() > self.until  # noqa: DTZ011 (the user's day)
+
+
+@dataclass(frozen=True)
+class History:
+    """An app's pairs, oldest first."""
+
+    app: str
+    pairs: tuple[Pair, ...]
+    rules: Rules = field(default_factory=Rules)
+
+    @property
+    def profile(self) -> Profile:
+        return self.rules.profile
+
+    @property
+    def own_name(self) -> str:
+        """Return the words that name the app, and so no person."""
+        return f"{self.app} {self.profile.name}"
+
+    def recent(self, count: int = RECENT_PAIRS) -> "History":
+        return replace(self, pairs=self.pairs[-count:])
+
+    def before(self, index: int) -> "History":
+        return replace(self, pairs=self.pairs[:index])

@@ -1,38 +1,47 @@
-"""Reviews, replies and the pairs that reviewbot learns from."""
+"""Reviews, replies, and the words that describe them."""
 
 import hashlib
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from typing import Literal, get_args
 
-from reviewbot.profile import Profile, Rules
+DAY = 86_400_000  # all times are milliseconds since 1970, UTC
 
-# The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
-# would weigh next to nothing.
-RECENT_PAIRS = 4000
+# In the order of the classifier's outputs. benchmarks/labels/ defines them.
+SUBJECTS = (
+    *("crash", "login", "account_blocked", "billing", "refund", "cancel", "price", "ads"),
+    *("lost_data", "lost_progress", "game_balance", "battery", "slow", "connection"),
+    *("notifications", "bug", "feature_request", "disliked_update", "hard_to_use"),
+    *("compatibility", "privacy", "support", "transaction", "question"),
+    *("praise", "mixed", "abuse", "complaint", "unclear"),
+)
+Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "edited"]
+FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most urgent first
+PREDICTED_FLAGS = FLAGS[:-1]  # "edited" comes from comparing versions
 
 Progress = Callable[[str, int, int], None]
-"""Called with a label, the work done and the work in all."""
+"""Called with a label, the work done and the total work."""
 
 
-def quietly(label: str, done: int, total: int) -> None:
-    """The Progress that shows nothing."""
+def no_progress(label: str, done: int, total: int) -> None:
+    """Show nothing."""
 
 
-class Marketplace(StrEnum):
+class Store(StrEnum):
     PLAY = "play"
     APP_STORE = "app_store"
 
     @property
     def limit(self) -> int:
-        """The longest reply, in the units of `reply_length`."""
-        return 350 if self is Marketplace.PLAY else 5970
+        """Return the longest reply allowed, in the units of `reply_length`."""
+        return 350 if self is Store.PLAY else 5970
 
 
 def reply_length(text: str) -> int:
-    """Play counts UTF-16 units, so most emoji count twice."""
+    """Count UTF-16 units, as Google Play does. Most emoji count twice."""
     return len(text.encode("utf-16-le")) // 2
 
 
@@ -59,12 +68,12 @@ def day_of(at: int) -> date:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    at: int | None = None  # all times are milliseconds since 1970, UTC
+    at: int | None = None
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """How things stood before a review was edited."""
+    """The reply and the rating that a review had before it was edited."""
 
     reply: str
     rating: int | None  # None if only the edited review was ever seen
@@ -73,33 +82,37 @@ class Earlier:
 @dataclass(frozen=True)
 class Review:
     text: str
-    rating: int | None  # None for text that was selected on some page
+    rating: int | None  # None for pasted text; `Analysis.rating` then has an estimate
     app: str = ""
     id: str = ""
     author: str = ""
     at: int | None = None
     language: str = ""  # the device's setting, not the text's language
     version: str = ""
-    marketplace: Marketplace = Marketplace.PLAY
+    store: Store = Store.PLAY
     reply: Reply | None = None
     thumbs_up: int | None = None
     earlier: Earlier | None = None  # for a review that has changed since its reply
-    written_in: str = ""  # the original's language, where `text` is a translation
-    declined: tuple[str, ...] = ()  # drafts that were seen and are not wanted
-    key: int | None = field(default=None, compare=False)  # in the store
+    written_in: str = ""  # the original's language, if `text` is a translation
+    key: int | None = field(default=None, compare=False)  # in the database
 
     @property
-    def opening(self) -> str:
-        """As much as Play allows, which bounds the work on a longer text."""
+    def clipped(self) -> str:
+        """Return as much text as Google Play allows, which bounds the work on a longer one."""
         return self.text[:4096]
 
 
 @dataclass(frozen=True)
 class Pair:
-    """A reply, and the review as it stood when it was answered."""
+    """A reply, and the review as it was when it was answered."""
 
     review: Review
     reply: Reply
+
+    @property
+    def rating(self) -> int:
+        assert self.review.rating, "a review with no rating is never stored"
+        return self.review.rating
 
     @property
     def at(self) -> int | None:
@@ -107,37 +120,17 @@ class Pair:
 
     @property
     def stale(self) -> bool:
-        """The review was edited after the reply, which may therefore answer other words."""
+        """Tell whether the review was edited after the reply, which may answer other words."""
         if self.reply.at is None or self.review.at is None:
             return False
-        day = 86_400_000
-        slack = day if self.reply.at % day == 0 else 0  # a date with no time of day
+        slack = DAY if self.reply.at % DAY == 0 else 0  # a date with no time of day
         return self.reply.at + slack < self.review.at
 
 
 def edited_since(answered: Pair, review: Review) -> Earlier | None:
-    """None if the reply still answers what the review says."""
+    """Return what was there before the edit, or None if the reply still fits the review."""
     then = answered.review
     if answered.stale:
         return Earlier(answered.reply.text, None)
     same = (then.rating, normalised(then.text)) == (review.rating, normalised(review.text))
     return None if same else Earlier(answered.reply.text, then.rating)
-
-
-@dataclass(frozen=True)
-class History:
-    """An app's pairs, oldest first."""
-
-    app: str
-    pairs: tuple[Pair, ...]
-    rules: Rules = field(default_factory=Rules)
-
-    @property
-    def profile(self) -> Profile:
-        return self.rules.profile
-
-    def recent(self, count: int = RECENT_PAIRS) -> "History":
-        return replace(self, pairs=self.pairs[-count:])
-
-    def before(self, place: int) -> "History":
-        return replace(self, pairs=self.pairs[:place])

@@ -1,15 +1,24 @@
-"""Where reviewbot keeps its state, and the settings that the environment can change."""
+"""Where reviewbot keeps its data, and its settings. They have the paths of keys, never a key."""
 
+import ipaddress
 import os
 from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from reviewbot.files import read_toml, write_toml
 
 DEFAULT_PORT = 8731
+HEADING = "# Edit this by hand, or with `reviewbot settings`.\n\n"
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
 
 
-def home() -> Path:
-    """The folder that holds all state. Only its owner can enter it."""
+def home_folder() -> Path:
+    """Return the folder that holds all data. Only its owner can enter it."""
     moved = os.environ.get("REVIEWBOT_HOME")
     folder = Path(moved) if moved else platformdirs.user_data_path("reviewbot", appauthor=False)
     folder = folder.expanduser().absolute()
@@ -20,3 +29,46 @@ def home() -> Path:
 def local_encoder() -> Path | None:
     folder = os.environ.get("REVIEWBOT_ENCODER")
     return Path(folder).expanduser() if folder else None
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+        raise ValueError(f"{url!r} is not an address like http://127.0.0.1:11434/v1")
+    if "@" in parts.netloc or "\\" in url:
+        raise ValueError("the address may hold no user name, password or backslash")
+    return url.rstrip("/")
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def on_this_machine(url: str) -> bool:
+    try:
+        return ipaddress.ip_address(host_of(url)).is_loopback
+    except ValueError:
+        return host_of(url) == "localhost"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True
+    )
+
+    device: Device = "auto"
+    llm_url: Annotated[str, AfterValidator(_address)] = ""
+    llm_model: str = ""
+    llm_seconds: float = Field(default=60.0, gt=0, le=600)
+    llm_consent: str = ""  # the one other machine that reviews may be sent to
+    play_key: str = ""
+    app_store_key: str = ""
+    app_store_key_id: str = ""
+    app_store_issuer: str = ""
+
+    @classmethod
+    def of(cls, home: Path) -> "Settings":
+        return read_toml(cls, home / "settings.toml")
+
+    def save(self, home: Path) -> None:
+        write_toml(self, home / "settings.toml", HEADING)

@@ -1,54 +1,151 @@
-"""The LitAPI: the drafting pipeline in LitServe's worker process."""
+"""The LitAPI: `Assistant` in LitServe's worker process. HTTP and the socket both come here."""
 
 import gc
 import logging
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, cast
 
 from litserve import LitAPI
+from starlette.responses import JSONResponse
 
-from reviewbot.store import Store
+from reviewbot.database import Database
+from reviewbot.drafting.chat import Messages
+from reviewbot.drafting.draft import Draft
+from reviewbot.errors import ReviewbotError
+from reviewbot.inbox import Inbox
+from reviewbot.reviews import Review
+from reviewbot.triage.analysis import Analysis, most_urgent_first
+from reviewbot_server import protocol
 from reviewbot_server.processes import follow_parent
-from reviewbot_server.scheduler import Result, Task
+from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
-if TYPE_CHECKING:
-    from reviewbot_server.work import Work
-
-Outcome = TypeVar("Outcome")
-
-warn = logging.getLogger(__name__).warning
+# Reviews in a batch. More finishes a page sooner, and its first card later.
+CPU_BATCH, GPU_BATCH = 8, 64
+QUEUE = 200  # the newest waiting reviews that a client lists
+CACHED_ANALYSES = 400  # so that typing a reply does not analyse its review again
 
 
-class DraftingAPI(LitAPI):  # type: ignore[misc]
-    def __init__(self, home: Path, tell_device: Callable[[str], object]) -> None:
-        super().__init__(api_path="/draft")
-        self.home, self.tell_device = home, tell_device
-        self.work: Work | None = None
+@dataclass(frozen=True)
+class Reload:
+    """Loads a change to an app before its next request would have to."""
+
+    app: str
+
+
+@dataclass(frozen=True)
+class FinishTailoring:
+    request: protocol.TailorRequest
+    answer: str  # the larger model's
+
+
+Task = (
+    DraftInput
+    | protocol.CompleteRequest
+    | protocol.TailorRequest
+    | protocol.QueueRequest
+    | FinishTailoring
+    | Reload
+)
+Result = DraftOutput | Done | Messages | Draft | None
+
+
+class ErrorResponse(JSONResponse):
+    """One request's error. An exception would fail the others in its batch too."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__({"detail": message}, status)
+        self.message = message
+
+
+class ReviewAPI(LitAPI):  # type: ignore[misc]
+    """`report` tells the server's process the batch size and device, or why loading failed."""
+
+    def __init__(self, home: Path, report: Callable[[dict[str, object]], object]) -> None:
+        super().__init__(api_path="/draft", max_batch_size=CPU_BATCH)
+        self.home, self.report = home, report
 
     def setup(self, device: str) -> None:
+        """Load the models. LitServe's `device` is not used: asking it would load torch twice."""
         follow_parent()
-        self._on_any_device(lambda work: work.drafters.warm_up())
-        gc.collect()
-
-    def _on_any_device(self, task: Callable[["Work"], Outcome]) -> Outcome:
-        # Here, since the parent process has no use for what they import.
-        from reviewbot.drafting.drafters import Drafters
-        from reviewbot.models.device import best_device, give_up_gpu
-        from reviewbot_server.work import Work
+        from reviewbot.assistant import Assistant  # only the worker needs torch
 
         try:
-            if not self.work:
-                self.work = Work(Drafters(Store(self.home), best_device(), warn))
-                self.tell_device(best_device().type)
-                gc.freeze()  # or each full collection would pause a request to walk torch itself
-            return task(self.work)
-        except RuntimeError as error:
-            if not (message := give_up_gpu(error)):
-                raise
-            warn(message)
-        self.work = None
-        return self._on_any_device(task)
+            self.inbox = Inbox(Database(self.home))
+            self.assistant = Assistant(
+                self.inbox.database, warn=logging.getLogger(__name__).warning
+            )
+        except ReviewbotError as error:
+            self.report({"error": str(error)})
+            raise SystemExit from error
+        self.analyses: OrderedDict[Review, Analysis] = OrderedDict()
+        self.assistant.warm_up()
+        self.max_batch_size = CPU_BATCH if self.assistant.device.type == "cpu" else GPU_BATCH
+        self.report({"device": self.assistant.device.type, "batch": self.max_batch_size})
 
-    def predict(self, request: list[Task]) -> list[Result]:
-        return self._on_any_device(lambda work: work.do(request))
+    def decode_request(self, request: DraftInput) -> Task:
+        """The annotation is the contract of `POST /draft`. The socket sends other tasks too."""
+        return request
+
+    def predict(self, tasks: list[Task]) -> list[Result | ReviewbotError]:
+        """Do a batch. Its reviews are drafted together, and anything else by itself."""
+        drafted = iter(self._draft([task for task in tasks if isinstance(task, DraftInput)]))
+        return [next(drafted) if isinstance(task, DraftInput) else self._do(task) for task in tasks]
+
+    def encode_response(self, output: Any) -> DraftOutput:
+        """The annotation is the contract of `POST /draft`. The socket gets any `Result`."""
+        failed = isinstance(output, ReviewbotError)
+        return cast(DraftOutput, ErrorResponse(str(output)) if failed else output)
+
+    def _draft(self, requests: Sequence[DraftInput]) -> Sequence[DraftOutput | ReviewbotError]:
+        try:
+            analyses = self._analyse([request.review_in(self.inbox) for request in requests])
+            drafts = self.assistant.draft(analyses, declined=[each.declined for each in requests])
+        except ReviewbotError as error:
+            if len(requests) == 1:
+                return [error]
+            return [self._draft([request])[0] for request in requests]  # find whose it is
+        return [
+            DraftOutput(drafts=found, triage=Triage.of(analysis), limit=analysis.review.store.limit)
+            for analysis, found in zip(analyses, drafts, strict=True)
+        ]
+
+    def _do(self, task: Task) -> Result | ReviewbotError:
+        assistant = self.assistant
+        try:
+            match task:
+                case protocol.CompleteRequest():
+                    return Done(
+                        id=task.id, completion=assistant.complete(self._of(task), task.text)
+                    )
+                case protocol.TailorRequest():
+                    return assistant.tailoring(self._of(task), task.text, task.change).prompt()
+                case FinishTailoring(request, answer):
+                    tailoring = assistant.tailoring(self._of(request), request.text, request.change)
+                    return tailoring.finish(answer)
+                case protocol.QueueRequest():
+                    return self._queue(task)
+                case Reload(app):
+                    assistant.warm_up([app])
+                    gc.collect()  # the old pipeline has cycles, and 100 MB for a long history
+        except ReviewbotError as error:
+            return error
+        return None
+
+    def _queue(self, request: protocol.QueueRequest) -> Done:
+        waiting = self.inbox.waiting(self.inbox.database.known_app(request.app))
+        queue = map(protocol.Queued.of, most_urgent_first(self._analyse(waiting[:QUEUE])))
+        return Done(id=request.id, queue=list(queue), waiting=len(waiting))
+
+    def _of(self, request: protocol.About) -> Analysis:
+        review = request.review_in(self.inbox)
+        return self.analyses.get(review) or self._analyse([review])[0]
+
+    def _analyse(self, reviews: Sequence[Review]) -> list[Analysis]:
+        analyses = self.assistant.analyse(reviews) if reviews else []
+        self.analyses.update(zip(reviews, analyses, strict=True))
+        while len(self.analyses) > CACHED_ANALYSES:
+            self.analyses.popitem(last=False)
+        return analyses

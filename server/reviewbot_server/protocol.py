@@ -1,13 +1,13 @@
-"""The messages on the socket. docs/protocol.md describes them, and client.js mirrors them."""
+"""The messages of the socket and of `POST /draft`. docs/protocol.md describes them."""
 
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, TypeAdapter, model_serializer
 
 from reviewbot.drafting.draft import Change, Draft
-from reviewbot.reviews import Earlier, Review
-from reviewbot.store import Store
-from reviewbot.triage.assessment import Assessment
+from reviewbot.inbox import Inbox
+from reviewbot.reviews import Earlier, Flag, Review
+from reviewbot.triage.analysis import Analysis, Priority, Span
 
 VERSION = 1
 PATH = "/socket"
@@ -20,6 +20,7 @@ UNPAIRED = 4401
 OTHER_VERSION = 4426
 
 RequestId = Annotated[str, Field(min_length=1, max_length=64)]
+AppName = Annotated[str | None, Field(max_length=500)]
 Words = Annotated[str, Field(pattern=r"\S", max_length=10_000)]
 Texts = Annotated[tuple[Words, ...], Field(max_length=60)]
 
@@ -41,45 +42,52 @@ class ReviewToAnswer(BaseModel, frozen=True):
     key: int | None = Field(default=None, ge=0, lt=2**63)
 
 
-class Asked(BaseModel, frozen=True):
-    id: RequestId
-    app: str | None = Field(default=None, max_length=500)
-
-
-class About(Asked, frozen=True):
+class About(BaseModel, frozen=True):
+    app: AppName = None
     review: ReviewToAnswer
 
-    def review_in(self, store: Store) -> Review:
-        app, key = store.known_app(self.app), self.review.key
+    def review_in(self, inbox: Inbox) -> Review:
+        app, key = inbox.database.known_app(self.app), self.review.key
         if key is None:
             return Review(app=app, **self.review.model_dump())
-        return store.queue.find(app, key, self.review.text)
+        return inbox.find(app, key, self.review.text)
 
 
-class DraftRequest(About, frozen=True):
-    type: Literal["draft"]
+class DraftInput(About, frozen=True):
+    """The body of `POST /draft`."""
+
     declined: Texts = ()
+
+
+class DraftRequest(DraftInput, frozen=True):
+    type: Literal["draft"]
+    id: RequestId
 
 
 class CompleteRequest(About, frozen=True):
     type: Literal["complete"]
+    id: RequestId
     text: str = Field(max_length=10_000)
 
 
 class TailorRequest(About, frozen=True):
     type: Literal["tailor"]
+    id: RequestId
     text: Words
     change: Change
 
 
-class QueueRequest(Asked, frozen=True):
+class QueueRequest(BaseModel, frozen=True):
     type: Literal["queue"]
+    id: RequestId
+    app: AppName = None
 
 
-class Chore(About, frozen=True):
-    """A change to the store."""
+class Edit(About, frozen=True):
+    """A change to the database."""
 
     type: Literal["learn", "approve", "save", "retire"]
+    id: RequestId
     text: Words
     offered: Texts | None = None
 
@@ -99,8 +107,8 @@ class StatusRequest(BaseModel, frozen=True):
     type: Literal["status"]
 
 
-Job = DraftRequest | CompleteRequest | TailorRequest | QueueRequest  # for the worker
-Request = Job | Chore | AddApp | Cancel | StatusRequest
+Job = DraftRequest | CompleteRequest | TailorRequest | QueueRequest | Edit | AddApp
+Request = Job | Cancel | StatusRequest
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
 
@@ -124,6 +132,29 @@ class Status(BaseModel, frozen=True):
     tailoring: bool
 
 
+class Triage(BaseModel, frozen=True):
+    """The part of an `Analysis` that clients show."""
+
+    helpfulness: float
+    flags: tuple[Flag, ...]
+    priority: Priority
+    subject: str
+    language: str
+    why: tuple[Span, ...]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Triage":
+        return cls.model_validate(analysis, from_attributes=True)
+
+
+class DraftOutput(BaseModel, frozen=True):
+    """The answer to `POST /draft`. The socket makes it a message for each draft, then `done`."""
+
+    drafts: list[Draft]
+    triage: Triage
+    limit: int
+
+
 class DraftReady(BaseModel, frozen=True):
     type: Literal["draft"] = "draft"
     id: str
@@ -132,9 +163,21 @@ class DraftReady(BaseModel, frozen=True):
 
 class Queued(BaseModel, frozen=True):
     review: ReviewToAnswer
-    triage: Assessment
+    triage: Triage
     earlier: Earlier | None
     limit: int
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Queued":
+        review = analysis.review
+        return cls(
+            review=ReviewToAnswer.model_construct(
+                text=review.text, rating=review.rating, author=review.author, key=review.key
+            ),
+            triage=Triage.of(analysis).model_copy(update={"why": ()}),
+            earlier=review.earlier,
+            limit=review.store.limit,
+        )
 
 
 class Done(BaseModel, frozen=True):
@@ -143,7 +186,7 @@ class Done(BaseModel, frozen=True):
     type: Literal["done"] = "done"
     id: str
     cancelled: bool = False
-    triage: Assessment | None = None
+    triage: Triage | None = None
     limit: int | None = None
     completion: str | None = None
     queue: list[Queued] | None = None

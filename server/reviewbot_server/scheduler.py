@@ -1,96 +1,90 @@
-"""Decides what the one worker does next. Requests wait here, where a cancel can take them back."""
+"""Decides what the one worker does next.
+
+LitServe's queue is first come, first served, and nothing can leave it. So the socket's tasks wait
+here, where a completion can go first and a cancel can take one back.
+"""
 
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.tailoring.brief import Brief
-from reviewbot_server.protocol import CompleteRequest, DraftRequest, Job, Response
+from reviewbot_server.api import Reload, Task
+from reviewbot_server.protocol import CompleteRequest, DraftInput
 
-TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next is not kept
-SETTLING_SECONDS = 0.2  # changes that come closer together are taken in at once
-
-
-@dataclass(frozen=True)
-class CatchUp:
-    """Takes in a change to an app before its next request would have to."""
-
-    app: str
-
-
-Task = Job | CatchUp
-Result = list[Response] | Brief
+TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next one is quick
+RELOAD_AFTER = 0.2  # seconds; changes that come closer together are loaded together
 
 
 @dataclass(frozen=True)
 class Waiting:
-    job: Task
-    result: asyncio.Future[Result]
+    task: Task
+    result: asyncio.Future[Any]
 
 
 class Scheduler:
-    def __init__(
-        self, call: Callable[[Sequence[Task]], Awaitable[list[Result]]], batch: int
-    ) -> None:
+    def __init__(self, call: Callable[[Task], Awaitable[Any]], batch: int) -> None:
         self.call, self.batch = call, batch
-        # A line for each client, served in turn, so that one with a long page starves no other.
-        self.lines: dict[object, deque[Waiting]] = {}
+        # A queue for each client, served in turn, so that a long page holds up no one else.
+        self.queues: dict[object, deque[Waiting]] = {}
         self.running: asyncio.Task[None] | None = None
-        self.typed = -float("inf")
-        self.catching_up: dict[str, asyncio.Task[None]] = {}
-        self.chores = asyncio.Lock()  # they take turns, in their order
+        self.last_typed = -float("inf")
+        self.reloads: dict[str, asyncio.Task[None]] = {}
 
-    async def do(self, client: object, job: Task) -> Result:
-        waiting = Waiting(job, asyncio.get_running_loop().create_future())
-        if isinstance(job, CompleteRequest):
-            self.typed = time.monotonic()
-        line = self.lines.setdefault(client, deque())
-        line.append(waiting) if isinstance(job, DraftRequest) else line.appendleft(waiting)
+    async def do(self, client: object, task: Task) -> Any:
+        """Wait for the task's turn, and return its result."""
+        waiting = Waiting(task, asyncio.get_running_loop().create_future())
+        if isinstance(task, CompleteRequest):
+            self.last_typed = time.monotonic()
+        queue = self.queues.setdefault(client, deque())
+        if isinstance(task, DraftInput):
+            queue.append(waiting)
+        else:
+            queue.appendleft(waiting)
         if not self.running or self.running.done():
             self.running = asyncio.create_task(self._run())
         try:
             return await waiting.result
         finally:
-            if waiting in line:
-                line.remove(waiting)
+            if waiting in queue:
+                queue.remove(waiting)
 
-    def changed(self, app: str) -> None:
-        if earlier := self.catching_up.get(app):
+    def reload_soon(self, app: str) -> None:
+        if earlier := self.reloads.get(app):
             earlier.cancel()
-        self.catching_up[app] = asyncio.create_task(self._catch_up(app))
+        self.reloads[app] = asyncio.create_task(self._reload(app))
 
-    async def _catch_up(self, app: str) -> None:
-        await asyncio.sleep(SETTLING_SECONDS)
+    async def _reload(self, app: str) -> None:
+        await asyncio.sleep(RELOAD_AFTER)
         with suppress(ReviewbotError):  # a request will meet it too, and can report it
-            await self.do(self, CatchUp(app))
+            await self.do(self, Reload(app))
 
     async def _run(self) -> None:
         while batch := self._next_batch():
-            try:
-                results = await self.call([waiting.job for waiting in batch])
-            except Exception as error:
-                for waiting in batch:
-                    if not waiting.result.done():
-                        waiting.result.set_exception(error)
-            else:
-                for waiting, result in zip(batch, results, strict=True):
-                    if not waiting.result.done():
-                        waiting.result.set_result(result)
+            calls = (self.call(waiting.task) for waiting in batch)
+            results = await asyncio.gather(*calls, return_exceptions=True)
+            for waiting, result in zip(batch, results, strict=True):
+                if waiting.result.done():  # it was cancelled
+                    continue
+                if isinstance(result, BaseException):
+                    waiting.result.set_exception(result)
+                else:
+                    waiting.result.set_result(result)
 
     def _next_batch(self) -> list[Waiting]:
-        self.lines = {client: line for client, line in self.lines.items() if line}
-        for line in self.lines.values():
-            if not isinstance(line[0].job, DraftRequest):  # a person is waiting for this one
-                return [line.popleft()]
+        self.queues = {client: queue for client, queue in self.queues.items() if queue}
+        for queue in self.queues.values():
+            if not isinstance(queue[0].task, DraftInput):  # a person is waiting for this one
+                return [queue.popleft()]
         batch: list[Waiting] = []
-        most = 1 if time.monotonic() - self.typed < TYPING_SECONDS else self.batch
-        while self.lines and len(batch) < most:
-            line = self.lines.pop(client := next(iter(self.lines)))
-            batch.append(line.popleft())
-            if line:
-                self.lines[client] = line
+        most = 1 if time.monotonic() - self.last_typed < TYPING_SECONDS else self.batch
+        while self.queues and len(batch) < most:
+            queue = self.queues.pop(client := next(iter(self.queues)))
+            batch.append(queue.popleft())
+            if queue:
+                self.queues[client] = queue
         return batch

@@ -1,1 +1,1 @@
-"""From a review to three guarded drafts."""
+"""From an analysed review to up to three drafts. Start with pipeline.py."""

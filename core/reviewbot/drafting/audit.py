@@ -1,17 +1,17 @@
-"""The sentences that most deserve a second look: those offered most, and the risky ones."""
+"""Finds the sentences that most deserve a second look: those offered most, and the risky ones."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reviewbot.drafting.draft import Draft
-from reviewbot.drafting.editing import fill, is_formula
-from reviewbot.drafting.guards import checks
+from reviewbot.drafting.guard import checks
 from reviewbot.drafting.voice import Voice
+from reviewbot.text.editing import fill, is_formula
 from reviewbot.text.phrases import says
-from reviewbot.text.tokens import Sentence, split
+from reviewbot.text.sentences import Sentence, split
 
-WEIGHTS = {"curt": 8, "price": 4, "fixed": 3, "promise": 2, "erases_data": 2}
+RISK_WEIGHTS = {"curt": 8, "price": 4, "fixed": 3, "promise": 2, "erases_data": 2}
 
 
 @dataclass(frozen=True)
@@ -22,18 +22,23 @@ class Line:
 
 
 def audit(voice: Voice, drafts: Iterable[Draft], count: int) -> tuple[list[Line], list[Line]]:
-    """The most offered sentences, and the riskiest of the rest."""
+    """Return the most offered sentences, and the riskiest of the rest."""
     offered = Counter(sentence.text for draft in drafts for sentence in split(draft.text))
-    past = (voice.contacts.current(fill((Sentence(text),), "")) for text in sorted(voice.sentences))
+    past = (fill((Sentence(text),), "") for text in sorted(voice.sentences))
     lines = [
-        Line(text, offered[text], ("curt",) * says("curt", text) + checks((Sentence(text),)))
-        for text in dict.fromkeys([*offered, *past])
+        Line(text, offered[text], _risks(text))
+        for text in dict.fromkeys([*offered, *map(voice.filter.contacts.current, past)])
         if text and not is_formula(text)
     ]
     lines.sort(key=lambda line: -line.offered)
     common = [line for line in lines[:count] if line.offered]
     risky = sorted(
         (line for line in lines[len(common) :] if line.risks),
-        key=lambda line: -(1 + line.offered) * sum(WEIGHTS.get(risk, 1) for risk in line.risks),
+        key=lambda line: -(1 + line.offered) * sum(RISK_WEIGHTS.get(r, 1) for r in line.risks),
     )
     return common, risky[:count]
+
+
+def _risks(text: str) -> tuple[str, ...]:
+    found = checks((Sentence(text),))
+    return ("curt", *found) if says("curt", text) else found

@@ -1,6 +1,7 @@
 """A trained model on disk: a folder with a manifest, weights and a vocabulary."""
 
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,8 @@ from safetensors.torch import load, save
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import write_whole
+from reviewbot.models.hsapa import HSAPA, UNSEEN
+from reviewbot.models.hsapa import Config as HsapaConfig
 from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Slots, Vocabulary
 
@@ -79,3 +82,23 @@ class Bundle:
             manifest.category,
             manifest.calibration,
         )
+
+
+OWN = UNSEEN + 1  # the app's id vector, which is zero until it is adapted
+CONFIG = HsapaConfig(products=OWN + 1, outputs=3)
+
+
+def load_hsapa(adapted: Path | None, device: torch.device) -> HSAPA:
+    model = HSAPA(CONFIG)
+    try:
+        source = adapted or files(__package__) / "weights/hsapa.safetensors"
+        model.load_state_dict(load(source.read_bytes()))
+    except (RuntimeError, SafetensorError) as error:
+        raise ReviewbotError(
+            f"The ranking model {source} is damaged or from a newer reviewbot. Delete it."
+        ) from error
+    return model.to(device).eval()
+
+
+def save_hsapa(model: HSAPA, path: Path) -> None:
+    write_whole(path, save({name: part.half().cpu() for name, part in model.state_dict().items()}))

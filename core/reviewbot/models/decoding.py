@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from reviewbot.arrays import Floats
+from reviewbot.models.arrays import Floats
 from reviewbot.models.trrgen import Memory, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, PAD, START
 
@@ -108,7 +108,7 @@ class Decoder:
             depth = min(DEPTH, 1 + PASS // len(rows))
             paths = [forks[row].guesses(depth) for row in rows]
             states = torch.stack([fork.state for path in paths for fork in path])
-            states = self.model.consult(states.unflatten(0, (len(rows), -1)), memory)
+            states = self.model.attend_to_review(states.unflatten(0, (len(rows), -1)), memory)
             for row, path, each in zip(rows, paths, states.cpu().numpy(), strict=True):
                 forks[row] = self._follow(path, each)
             going = [place for place, row in enumerate(rows) if not forks[row].over]

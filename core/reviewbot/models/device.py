@@ -1,42 +1,52 @@
-"""Where the models run."""
+"""Chooses where the models run."""
 
 import os
-import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
-GPU_FAULTS = re.compile(r"\bCUDA\b|cuDNN|CUDNN_|CUBLAS_|\bMPS\b")
+from reviewbot.errors import ReviewbotError
 
-_gpu_failed = False
+USE_THE_CPU = "To use the CPU: reviewbot settings --device cpu"
 
 
-def best_device() -> torch.device:
-    if _gpu_failed:
+def choose_device(setting: str = "auto") -> torch.device:
+    """Return the device that the settings name. "auto" prefers a GPU."""
+    if setting == "cpu":
         return torch.device("cpu")
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if setting == "auto":
+        return torch.device(next((name for name, found in available.items() if found), "cpu"))
+    if not available[setting]:
+        raise ReviewbotError(f"The settings ask for {setting}, but torch finds none. {USE_THE_CPU}")
+    return torch.device(setting)
 
 
-def give_up_gpu(error: RuntimeError) -> str | None:
-    """If the error is a full or failing GPU's, later work goes to the CPU. Returns what to say."""
-    global _gpu_failed
-    if best_device().type == "cpu" or not GPU_FAULTS.search(str(error)):
-        return None
-    _gpu_failed = True
-    return f"The GPU is full or failing ({str(error).splitlines()[0][:80]}). Using the CPU."
+@contextmanager
+def gpu_errors(device: torch.device) -> Iterator[None]:
+    """Turn the failure of a GPU, which torch raises as RuntimeError, into advice."""
+    try:
+        yield
+    except RuntimeError as error:
+        if device.type == "cpu":
+            raise
+        cause = str(error).partition("\n")[0][:200]
+        raise ReviewbotError(
+            f"The work on the GPU failed: {cause}\nClose other programs that use it. {USE_THE_CPU}"
+        ) from error
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 has float32's range, so it needs no loss scaling."""
-    fit = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if fit else "cpu", torch.bfloat16, enabled=fit)
+    """Use bfloat16 where the GPU has it. It has float32's range, so it needs no loss scaling."""
+    usable = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda" if usable else "cpu", torch.bfloat16, enabled=usable)
 
 
 def idle_gpu() -> str | None:
-    """Why torch does not use the NVIDIA GPU that this machine has, if it has one."""
+    """Say why torch does not use this machine's NVIDIA GPU, if it has one."""
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     if torch.cuda.is_available() or hidden or not (tool := shutil.which("nvidia-smi")):
         return None

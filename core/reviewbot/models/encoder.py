@@ -19,12 +19,12 @@ from sentencepiece import SentencePieceProcessor
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from reviewbot.arrays import Floats
 from reviewbot.errors import ReviewbotError
+from reviewbot.models.arrays import Floats
 from reviewbot.models.int8 import Int8Layer, pays_on
 from reviewbot.models.packing import Packing
 from reviewbot.models.piece_table import PieceTable
-from reviewbot.reviews import Progress, quietly
+from reviewbot.reviews import Progress, no_progress
 
 WIDTH = 384
 MAX_TOKENS = 128
@@ -80,7 +80,7 @@ class Encoder:
         layers = (_layer(weights, n, config).to(device) for n in range(config["num_hidden_layers"]))
         self.layers = [Int8Layer(layer) if self.rounded else layer for layer in layers]
 
-    def encode(self, texts: Sequence[str], progress: Progress = quietly) -> Floats:
+    def encode(self, texts: Sequence[str], progress: Progress = no_progress) -> Floats:
         """(texts, WIDTH) unit vectors."""
         vectors = np.zeros((len(texts), WIDTH), np.float32)
         for places, encoded in self.batches(texts, progress):
@@ -88,7 +88,7 @@ class Encoder:
         return vectors
 
     def batches(
-        self, texts: Sequence[str], progress: Progress = quietly
+        self, texts: Sequence[str], progress: Progress = no_progress
     ) -> Iterator[tuple[list[int], Encoded]]:
         """Each batch, with the places of its texts."""
         ids = [[START, *piece_ids(self.pieces, text)[: MAX_TOKENS - 2], END] for text in texts]

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from reviewbot.models.encoder import WIDTH
-from reviewbot.models.words import Passages
+from reviewbot.models.hsapa_input import Passages
 
 UNSEEN = 0  # the id of a product that has no vector of its own
 LENGTH_STEPS = 24

@@ -180,23 +180,25 @@ class TRRGen(nn.Module):
         states: Tensor = self.self_attention(last, self.self_attention.keys_values(x), visible)
         return states[:, 0]
 
-    def consult(self, states: Tensor, memory: Memory, packing: Packing | None = None) -> Tensor:
+    def attend_to_review(
+        self, states: Tensor, memory: Memory, packing: Packing | None = None
+    ) -> Tensor:
         """The second half, in which each state meets the review, and no other state."""
         x = self.cross_attention(states, memory.keys_values, memory.visible, packing=packing)
-        consulted: Tensor = self.decoder_feed_forward(x)
-        return consulted
+        attended: Tensor = self.decoder_feed_forward(x)
+        return attended
 
     def logits(self, states: Tensor) -> Tensor:
         return F.linear(states, self.words.weight)
 
-    def surprise(self, memory: Memory, reply: Tensor, first: int = 0) -> Tensor:
+    def token_loss(self, memory: Memory, reply: Tensor, first: int = 0) -> Tensor:
         """Each token's cross-entropy, (batch, length - 1 - first), and 0 on padding."""
         targets = reply[:, 1:, None]
         packing, scored = Packing(targets[..., 0] != PAD), Packing(targets[:, first:, 0] != PAD)
         states = self.attend(reply[:, :-1], packing)
         if first:
             states = scored.pack(packing.spread(states)[:, first:])
-        logits = self.logits(self.consult(states, memory, scored))
+        logits = self.logits(self.attend_to_review(states, memory, scored))
         losses = F.cross_entropy(logits, scored.pack(targets[:, first:])[:, 0], reduction="none")
         return scored.spread(losses[:, None])[..., 0]
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sentencepiece import SentencePieceProcessor
 
 from reviewbot.text.contacts import CONTACT, contacts_in
-from reviewbot.text.tokens import NAME, Sentence
+from reviewbot.text.sentences import NAME, Sentence
 
 PAD, UNKNOWN, START, END = range(4)
 GAPS = {" ": 4, "\n": 5, "\n\n": 6, "": 7}  # one of these parts two sentences

@@ -6,12 +6,49 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.publishing.approved import Approved, reply_mark, review_mark
-from reviewbot.publishing.seals import Seal, outline, row_outline
-from reviewbot.reviews import Marketplace, Review, normalised
+from reviewbot.publishing.publish import MARK, Approved, earlier_mark, reply_mark, review_mark
+from reviewbot.reviews import Review, Store, digest, normalised
 from reviewbot.sources.columns import Columns
-from reviewbot.sources.places import Source
-from reviewbot.sources.table import read_rows
+from reviewbot.sources.files import Source
+from reviewbot.sources.tables import read_rows
+
+
+def outline(*parts: object) -> str:
+    """What survives a legacy code page, which turns all else into question marks."""
+    return digest(*(re.sub("[^A-Za-z0-9]", "", str(part)) for part in parts))[:MARK]
+
+
+def row_outline(review: Review) -> str:
+    return outline(review.app, review.id.lstrip("0"), review.rating, review.text)
+
+
+@dataclass(frozen=True)
+class Seal:
+    review: str
+    row: str
+    replaces: str
+    drafts: tuple[tuple[str, str], ...]  # each one's mark and outline
+
+    @classmethod
+    def of(cls, review: Review, drafts: Sequence[str]) -> "Seal":
+        return cls(
+            review_mark(review),
+            row_outline(review),
+            earlier_mark(review),
+            tuple((reply_mark(text), outline(text)) for text in drafts),
+        )
+
+    @classmethod
+    def parse(cls, cell: str) -> "Seal | None":
+        if not re.fullmatch(r"s(?::[0-9a-f]*){3}(?:(?::[0-9a-f]+){2})*", cell):
+            return None
+        _, review, row, replaces, *rest = cell.split(":")
+        return cls(review, row, replaces, tuple(zip(rest[::2], rest[1::2], strict=True)))
+
+    def __str__(self) -> str:
+        drafts = (mark for draft in self.drafts for mark in draft)
+        return ":".join(["s", self.review, self.row, self.replaces, *drafts])
+
 
 DRAFTS = ("draft_1", "draft_2", "draft_3")
 NEEDED = ("id", "app", "rating", "text", "approved", "draft_1", "seal")
@@ -69,8 +106,8 @@ def sheet_rows(path: Path, encoding: str) -> list[SheetRow]:
             cells["id"],
             cells["author"],
         )
-        if cells["store"] == Marketplace.APP_STORE:
-            review = replace(review, marketplace=Marketplace.APP_STORE)
+        if cells["store"] == Store.APP_STORE:
+            review = replace(review, store=Store.APP_STORE)
         approved = re.sub(r"[.,]0+$|\ufe0f", "", normalised(cells["approved"]))
         seal = None if row.overflows else Seal.parse(cells["seal"])
         rows.append(

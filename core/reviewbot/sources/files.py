@@ -1,143 +1,123 @@
-"""Reads reviews from the stores' exports, from other tools' and from a developer's own tables."""
+"""Finds the files behind a path, which may be a wildcard, a folder or a zip."""
 
-import html
-import re
-import unicodedata
+import glob
+import io
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from pathlib import Path
-from urllib.parse import unquote
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import IO
+
+import webencodings
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Marketplace, Reply, Review
-from reviewbot.sources import dates, limits
-from reviewbot.sources.columns import Columns
-from reviewbot.sources.places import Source
-from reviewbot.sources.spool import Spool
-from reviewbot.sources.table import Row, read_rows
+from reviewbot.sources import limits
 
-ID_IN_LINK = re.compile(r"reviewid=([^&#]+)", re.IGNORECASE)
-STARS = re.compile(
-    r"([1-5])(?:[.,]0+)?(?:e\+?0+)?\s*(?:/\s*5|stars?|★)?|([★⭐]{1,5})☆*", re.IGNORECASE
-)
-COUNT = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
-EMPTY_CELLS = {"nan", "null", "none", "n/a", "#n/a", "na", "-", "\\n"}
-
-
-REASONS_KEPT = 100
-
-
-@dataclass
-class ReviewFile:
-    name: str
-    path: Path
-    reviews: Spool = field(default_factory=lambda: Spool(()))
-    apps: set[str] = field(default_factory=set)
-    ratings_alone: int = 0
-    skipped: int = 0
-    reasons: dict[int, str] = field(default_factory=dict)  # by line, for the first ones skipped
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson")
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How to read a command's files."""
+class Source:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    path: Path  # of the archive, for a file inside one
 
-    encoding: str = "utf-8"
-    columns: Columns = field(default_factory=Columns)
-    with_replies: bool = False
-    app: Callable[[], str] = str  # for a row that names none
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
 
-
-def read_file(path: Path, reading: Reading | None = None) -> ReviewFile:
-    return read_source(Source.of(path), reading or Reading())
-
-
-def read_source(source: Source, reading: Reading) -> ReviewFile:
-    file = ReviewFile(source.name, source.path)
-    required = ("text", "rating", "reply") if reading.with_replies else ("text", "rating")
-    rows = partial(read_rows, source, required, reading.encoding, reading.columns)
-
-    @cache
-    def days_lead() -> bool:
-        try:
-            return dates.day_first(_cell(row, p) for row in rows() for p in ("at", "replied_at"))
-        except ValueError as error:
-            raise ReviewbotError(f"In {file.name}, {error}. Write dates as 2024-12-31.") from error
-
-    def reviews() -> Iterator[Review]:
-        for row in rows():
-            try:
-                review = review_in(row, days_lead)
-            except ValueError as error:
-                file.skipped += 1
-                if file.skipped <= REASONS_KEPT:
-                    file.reasons[row.line] = str(error)
-                continue
-            if review.text:
-                review = review if review.app else replace(review, app=reading.app())
-                file.apps.add(review.app)
-                yield review
-            else:
-                file.ratings_alone += 1
-
-    file.reviews = Spool(reviews())
-    if file.skipped and not file.reviews:
-        line, reason = next(iter(file.reasons.items()))
-        raise ReviewbotError(f"No row of {file.name} could be read. Mend line {line}: {reason}.")
-    return file
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        if not path.is_file():
+            problem = "is a folder" if path.is_dir() else "does not exist"
+            raise ReviewbotError(f"{path} {problem}. Give the path of a file.")
+        return cls(path.name, path.stat().st_size, lambda: path.open("rb"), path)
 
 
-def review_in(row: Row, days_lead: Callable[[], bool] = bool) -> Review:
-    """Raises ValueError with the reason, if the row is not a review."""
-    if row.overflows:
-        raise ValueError(
-            "it has more cells than the header; text with a comma needs quotes"
-            if row.cells
-            else "a value is a list or an object"
-        )
-    if max(map(len, row.cells.values()), default=0) > limits.CELL:
-        raise ValueError(f"a cell has over {limits.CELL:,} characters")
-    stars = STARS.fullmatch(_cell(row, "rating").replace("\ufe0f", ""))
-    if not stars:
-        raise ValueError(f"the rating {row.cells.get('rating', '')[:20]!r} is not 1 to 5")
-    linked = ID_IN_LINK.search(_cell(row, "link"))
-    reply = _prose(row, "reply") if _cell(row, "reply") else ""
-    return Review(
-        text="\n".join(filter(None, (_prose(row, "title"), _prose(row, "text")))),
-        rating=int(stars[1]) if stars[1] else len(stars[2]),
-        app=_cell(row, "app"),
-        id=row.cells.get("id") or (unquote(linked[1]) if linked else ""),
-        author=_prose(row, "author"),
-        at=_date(row, "at", days_lead),
-        language=_cell(row, "language"),
-        version=_cell(row, "version"),
-        marketplace=_marketplace(row),
-        reply=Reply(reply, _date(row, "replied_at", days_lead)) if reply else None,
-        thumbs_up=int(votes[1]) if (votes := COUNT.fullmatch(_cell(row, "thumbs_up"))) else None,
-    )
+def sources(pattern: Path) -> Iterator[Source]:
+    # Windows shells leave wildcards to the program.
+    matches = [] if pattern.exists() else sorted(map(Path, glob.glob(str(pattern))))  # noqa: PTH207
+    for path in matches or [pattern]:
+        if path.is_dir():
+            inside = (p for p in path.rglob("*") if _readable(p.relative_to(path)) and p.is_file())
+            yield from _some(path, map(Source.of, sorted(islice(inside, limits.MEMBERS + 1))))
+        elif path.suffix.lower() == ".zip":
+            with opened_zip(Source.of(path).path) as archive:
+                members = sorted(archive.infolist(), key=lambda member: member.filename)
+                yield from _some(
+                    path,
+                    (
+                        Source(m.filename, m.file_size, partial(archive.open, m), path)
+                        for m in members
+                        if _readable(PurePath(m.filename))
+                    ),
+                )
+        else:
+            yield Source.of(path)
 
 
-def _marketplace(row: Row) -> Marketplace:
-    """Only Apple's ids for apps are numbers."""
-    named = re.search(r"app.?store|apple|ios|itunes", _cell(row, "store"), re.IGNORECASE)
-    return Marketplace.APP_STORE if named or _cell(row, "app").isdigit() else Marketplace.PLAY
+@contextmanager
+def opened_zip(path: Path, limit: int = limits.FILE) -> Iterator[zipfile.ZipFile]:
+    """A member is never read past its stated size, so the stated sizes bound the work."""
+    with zip_errors(path.name), zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.require_size(f"{path.name}, unpacked,", size, limit)
+        yield archive
 
 
-def _cell(row: Row, part: str) -> str:
-    value = unicodedata.normalize("NFKC", row.cells.get(part, ""))
-    return "" if value.casefold() in EMPTY_CELLS else value
-
-
-def _prose(row: Row, part: str) -> str:
-    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", row.cells.get(part, "")))
-    text = text.replace("\xa0", " ")
-    # Only these, or "&region=" in a link would turn into "®ion=".
-    return re.sub("&(?:lt|gt|amp|quot|#39);", lambda found: html.unescape(found[0]), text)
-
-
-def _date(row: Row, part: str, days_lead: Callable[[], bool]) -> int | None:
+@contextmanager
+def zip_errors(name: str) -> Iterator[None]:
     try:
-        return dates.milliseconds(_cell(row, part), days_lead)
-    except (ValueError, OverflowError) as error:
-        raise ValueError(f"{row.cells[part][:40]!r} is not a date") from error
+        yield
+    except ZIP_ERRORS as error:
+        raise ReviewbotError(
+            f"{name} is damaged, encrypted or of another kind ({error})."
+        ) from error
+
+
+def _readable(path: PurePath) -> bool:
+    """Systems and spreadsheets leave files of their own beside the user's."""
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and not hidden
+
+
+def _some(path: Path, found: Iterator[Source]) -> list[Source]:
+    listed = list(found)
+    if not listed:
+        raise ReviewbotError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}.")
+    if len(listed) > limits.MEMBERS:
+        raise ReviewbotError(f"{path} holds over {limits.MEMBERS:,} files. Import them in parts.")
+    return listed
+
+
+def lines_of(source: Source, encoding: str, longest: int = limits.LINE) -> Iterator[str]:
+    """A byte order mark overrules `encoding`."""
+    with source.open() as file:
+        try:
+            codec = webencodings.decode(file.read(4), encoding)[1].codec_info.name
+        except LookupError as error:
+            raise ReviewbotError(
+                f"{encoding} is not a known encoding. Try windows-1252."
+            ) from error
+        file.seek(0)
+        text = io.TextIOWrapper(file, codec, newline="")
+        try:
+            while line := text.readline(longest + 1):
+                if "\0" in line:
+                    raise UnicodeError
+                if len(line) > longest:
+                    raise ReviewbotError(
+                        f"{source.name} has a line of over {longest:,} characters."
+                    )
+                yield line.removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise ReviewbotError(
+                f"{source.name} is not {encoding} text. Save it as CSV UTF-8, "
+                "or name its encoding, as in --encoding windows-1252."
+            ) from error

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from reviewbot.text.phrases import words
-from reviewbot.text.tokens import STOPS, Token, sentence_starts, token_at
+from reviewbot.text.sentences import STOPS, Token, sentence_starts, token_at
 
 MAX_NAME_TOKENS = 6
 SIGNATURE_MARKS = frozenset("^~-–—•*")

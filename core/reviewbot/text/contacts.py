@@ -1,7 +1,12 @@
 """Finds links, addresses and numbers."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
+
+from reviewbot.reviews import Pair
+from reviewbot.text.phrases import words
 
 _PATH = r"[!#-&*-;=?-Z_a-z~À-ɏЀ-ӿ]*[A-Za-z0-9À-ɏЀ-ӿ/#=_-]"
 _HOST = r"(?:[A-Za-z0-9-]+\.)+"
@@ -29,7 +34,7 @@ def contacts_in(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def particulars(text: str) -> frozenset[str]:
+def contacts_and_numbers(text: str) -> frozenset[str]:
     """Everything in a text that must be exactly right: contacts, amounts and codes."""
     rest = CONTACT.sub(" ", text)
     return frozenset({*contacts_in(text), *AMOUNT.findall(rest), *CODE.findall(rest)})
@@ -40,3 +45,41 @@ def contact_key(text: str) -> str:
     if re.fullmatch(PHONE, text):
         return re.sub(r"\D", "", text)
     return re.sub(r"^(?:https?://)?(?:www\.)?|/$", "", text.lower())
+
+
+# A contact this many times rarer than its near twin is taken for a typo. Lower values also
+# discard real links that differ by a letter or two.
+TYPO_RATIO = 4
+
+
+def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
+    """The particulars in past replies that are the developer's own, not one customer's."""
+    from rapidfuzz import process  # slow to import
+    from rapidfuzz.distance import DamerauLevenshtein
+
+    spellings: set[str] = set()
+    uses: dict[str, float] = defaultdict(float)
+    for pair in pairs:
+        found = contacts_and_numbers(pair.reply.text)
+        spellings |= found
+        echoed = set(map(contact_key, contacts_and_numbers(pair.review.text))) if found else set()
+        for key, text in {contact_key(text): text for text in found}.items():
+            # An echo of the review never vouches for a contact, and hardly for a price or a code.
+            uses[key] += 1 if key not in echoed else 0 if CONTACT.fullmatch(text) else 0.4
+    sites = {key.split("/")[0] for key in uses if "@" not in key}
+    common = [key for key, count in uses.items() if count >= TYPO_RATIO]
+
+    def is_typo(key: str) -> bool:
+        twins = process.extract(key, common, scorer=DamerauLevenshtein.distance, score_cutoff=2)
+        return len(key) > 6 and any(uses[twin] >= TYPO_RATIO * uses[key] for twin, _, _ in twins)
+
+    def is_own(text: str) -> bool:
+        key, found = contact_key(text), CONTACT.fullmatch(text)
+        kind = found and found.lastgroup
+        mailbox, _, host = key.partition("@")
+        official = kind == "email" and (host in sites or mailbox in words("mailbox"))
+        public = kind == "link" and not re.search(r"\d{4}|@|%40|token", key)
+        enough = 1 if public or official else 2  # used once, it may be a customer's
+        return uses[key] >= enough and not is_typo(key)
+
+    return frozenset(filter(is_own, spellings))

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence, Set
 
-from reviewbot.reviews import History, Pair
+from reviewbot.reviews import Pair
 from reviewbot.text.addressing import SIGNATURE_MARKS, Addressing, Span
 from reviewbot.text.lexicon import Lexicon
 from reviewbot.text.phrases import fold, says, words
-from reviewbot.text.tokens import NAME, STOPS, tokenize
+from reviewbot.text.sentences import NAME, STOPS, tokenize
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
 FIGURE = re.compile(r"\d+(?:[a-z]{0,3}|x\d+)(?:-.*)?")  # "5th", "24x7", "5-star"; not "2cool4u"
@@ -20,10 +20,13 @@ WORD_OVER_NAME = 4
 
 
 class Names:
-    def __init__(self, history: History, trusted: Set[str] = frozenset()) -> None:
-        self.lexicon = Lexicon(list(dict.fromkeys(pair.reply.text for pair in history.pairs)))
-        self.own = set(re.findall(r"\w+", fold(f"{history.app} {history.profile.name}"))) | trusted
-        self.term_from = max(4, len(history.pairs) // 100)
+    def __init__(
+        self, pairs: Sequence[Pair], own_name: str = "", trusted: Set[str] = frozenset()
+    ) -> None:
+        """`own_name` names the app, and `trusted` holds other words that name no person."""
+        self.lexicon = Lexicon(list(dict.fromkeys(pair.reply.text for pair in pairs)))
+        self.own = set(re.findall(r"\w+", fold(own_name))) | trusted
+        self.term_from = max(4, len(pairs) // 100)
         # Each counts the reviews, or the replies, that use a word so.
         self.in_reviews: Counter[str] = Counter()
         self.lower_in_reviews: Counter[str] = Counter()
@@ -34,7 +37,7 @@ class Names:
         self.in_frame: Counter[tuple[str, ...]] = Counter()
 
         self.masked: dict[str, str] = {}
-        self.learn(history.pairs)
+        self.learn(pairs)
 
     def learn(self, pairs: Sequence[Pair]) -> None:
         for pair in pairs:
@@ -71,10 +74,42 @@ class Names:
         reading = self._read(text)
         return _mask(text, reading, reading.spans())
 
-    def greeted(self, text: str) -> str:
+    def addressee(self, text: str) -> str:
+        """Return the first name by which the developer's own text addresses someone, or ""."""
         reading = self._read(text)
-        spans = (span for span in reading.greeted() if reading.at(span.start).capitalised)
-        return next((reading.at(span.start).text for span in spans), "")
+        return next((reading.at(span.start).text for span in self._addressees(reading)), "")
+
+    def mask_addressees(self, text: str, author: str = "") -> str:
+        """Mask those names, and any mention of the reviewer whom the text was written for."""
+        reading = self._read(text)
+        spans = self._addressees(reading)
+        first_name, parts = self.first_name(author), set(WORD.findall(fold(author))) - words()
+        for index, token in enumerate(reading.tokens):
+            called = token.key in parts - self.own and reading.could_address(index)
+            # "Thanks for the review" stays, though the reviewer is "Honest Review".
+            spelled = token.capitalised or not self.is_word(token.key)
+            masked = any(span.start <= index < span.end for span in spans)
+            if (token.text == first_name or (called and spelled)) and not masked:
+                spans.append(Span(index, index + 1))
+        return _mask(text, reading, sorted(spans, key=lambda span: span.start))
+
+    def _addressees(self, reading: Addressing) -> list[Span]:
+        """Find only the sure cases, since the developer's own words may name any feature."""
+        greeted = set(reading.greeted())
+
+        def sure(span: Span) -> bool:
+            first, before, cue = (reading.at(span.start - back) for back in range(3))
+            if span.signature or not first.capitalised:
+                return False
+            if span in greeted:
+                return True
+            set_off = before.text == "," or span.start == 0 or before.key in words("thanks")
+            if set_off and reading.pauses(span.end) and self._is_person(first.key):
+                return True
+            ends = reading.pauses(span.end) and reading.at(span.end).text != ","
+            return before.text == "," and ends and cue.key in words("before_name", "thanks")
+
+        return list(filter(sure, reading.spans()))
 
     def _read(self, text: str) -> Addressing:
         return Addressing(tokenize(text), self)

@@ -1,0 +1,93 @@
+"""`reviewbot finetune`."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reviewbot.database import Database
+from reviewbot.errors import ReviewbotError
+from reviewbot.profile import Profile
+from reviewbot_cli.commands.evaluate import show_scores
+from reviewbot_cli.commands.import_ import add_files
+from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
+from reviewbot_cli.terminal import count, messages, progress_bars, say, show_fields
+
+
+def finetune(
+    files: Files = None,
+    app: App = None,
+    base: Annotated[
+        Path | None, typer.Option(help="Continue from a model that `pretrain` wrote.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="From now on, ignore older replies. `all` ends that."),
+    ] = None,
+    columns: ColumnNames = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Import the files, then learn the app's replies."""
+    finetune_files(files, app, base, since, columns, encoding)
+    say("Next: `reviewbot draft FILE`, or `reviewbot extension` and `reviewbot serve`.")
+
+
+def finetune_files(
+    files: list[Path] | None,
+    app: str | None,
+    base: Path | None = None,
+    since: str | None = None,
+    columns: list[str] | None = None,
+    encoding: str = "utf-8",
+) -> None:
+    with Database() as database:
+        read = read_files(database, files, app, encoding, columns, with_replies=True)
+        add_files(database, read)
+        named = {name for file in read for name in file.apps}
+        answered = set(filter(database.has_replies, named))
+        if read and not named:
+            raise ReviewbotError("No row has a review's text, so there is nothing to learn from.")
+        for name in sorted(answered or named) or [database.choose_app(app)]:
+            if since:
+                database.ignore_before(name, _day(since))
+            learn(database, name, base)
+
+
+def learn(database: Database, app: str, base: Path | None = None) -> None:
+    history = database.history_to_learn(app)
+    since = f" since {history.profile.since}" if history.profile.since else ""
+    say(f"Learning {app} from {count(len(history.pairs), 'reply', 'replies')}{since}.")
+
+    from reviewbot.assistant import Assistant
+    from reviewbot_training import finetune as training
+
+    def show_changes(profile: Profile) -> None:
+        say("From your replies, for the profile. `reviewbot app` changes it:")
+        old = history.profile.model_dump()
+        show_fields({k: v for k, v in profile.model_dump().items() if v != old[k]}, messages)
+
+    assistant = Assistant(database)
+    with progress_bars() as progress:
+        result = training.finetune(assistant, history, base, progress, show_changes)
+    if ranking := result.ranking:
+        say(
+            f"Ranking by your readers' votes: it puts the more helpful of two reviews first "
+            f"{ranking.after:.1%} of the time when adapted to them, and {ranking.before:.1%} "
+            f"before. The {'adapted' if ranking.kept else 'earlier'} model is active."
+        )
+    if result.report:
+        show_scores(result.report, messages)
+        say(f"Model {result.version} of {app} is now active (trained on {assistant.device}).")
+    else:
+        say(
+            f"Training needs {training.MIN_PAIRS} replies that are safe to reuse, and {app} "
+            f"has {result.usable}. Until then, drafts come from those, with starters for the rest."
+        )
+
+
+def _day(since: str) -> date | None:
+    try:
+        return None if since.lower() == "all" else date.fromisoformat(since)
+    except ValueError as error:
+        raise ReviewbotError("--since takes a date such as 2025-12-31, or `all`.") from error

@@ -1,0 +1,29 @@
+"""`reviewbot serve`."""
+
+from reviewbot.database import Database
+from reviewbot.settings import DEFAULT_PORT, home_folder
+from reviewbot_cli.commands.extension import refresh_extensions
+from reviewbot_cli.options import Port
+from reviewbot_cli.terminal import say
+from reviewbot_server.port import listen
+
+
+def serve(port: Port = DEFAULT_PORT) -> None:
+    """Start the model server that the extension talks to."""
+    home = home_folder()
+    with listen(port) as listener:
+        say("Loading the models...")
+        refresh_extensions(home)
+        with Database(home) as database:
+            if not any(map(database.has_replies, database.apps())):
+                say("Drafts are starters until you run `reviewbot finetune FILE`.")
+
+        from reviewbot.models.download import encoder_folder
+        from reviewbot_server.app import serve
+
+        encoder_folder()  # here a download can show its progress, or a failure its message
+        serve(
+            home,
+            listener,
+            lambda device: say(f"Ready on 127.0.0.1:{port} ({device}). Stop with Ctrl-C."),
+        )

@@ -1,0 +1,193 @@
+"""The questions and answers of `reviewbot inbox`: one review at a time, or a topic at a time."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+from rich import box
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.table import Column, Table
+
+from reviewbot.assistant import Assistant
+from reviewbot.drafting.draft import Change, Draft
+from reviewbot.errors import ReviewbotError
+from reviewbot.inbox import Inbox, reply_fault
+from reviewbot.settings import Settings
+from reviewbot.triage.analysis import Analysis
+from reviewbot.triage.topics import Topic, find_topics
+from reviewbot_cli.cards import describe_checks, drafts_card, review_card
+from reviewbot_cli.terminal import ask, count, plain, progress_bars, say, screen
+
+KEYS = "1 2 3 approve · e2 edit · w write · s skip · n needs no reply · u undo · q quit"
+TAILORING_KEYS = " · fit 1, shorten 1, translate 1"
+TOPIC_KEYS = (
+    "a approve these texts · x 3 7 leave out rows · d2 use each second draft · "
+    "w write one for all · n need no reply · o one by one · b back"
+)
+CHANGES: dict[str, Change] = {change: change for change in get_args(Change)}
+
+
+class Dialogue:
+    """Its methods raise EOFError when the person quits."""
+
+    def __init__(self, inbox: Inbox, assistant: Assistant) -> None:
+        self.inbox, self.assistant = inbox, assistant
+
+    def one_by_one(self, analyses: Sequence[Analysis]) -> None:
+        index = 0
+        while index < len(analyses):
+            screen.print(Rule(f"{index + 1} of {len(analyses)}"))
+            try:
+                if self._decide(analyses[index]):
+                    index += 1
+                elif index:
+                    index -= 1
+                    self.inbox.reopen(analyses[index].review)
+            except ReviewbotError as error:  # such as a review that was answered meanwhile
+                say(str(error), "yellow")
+                index += 1
+
+    def _decide(self, analysis: Analysis) -> bool:
+        """Return False to go back to the review before."""
+        drafts = self.assistant.draft([analysis])[0]
+        screen.print(review_card(analysis))
+        screen.print(Padding(drafts_card(drafts), (1, 2), expand=False))
+        keys = KEYS + TAILORING_KEYS if Settings.of(self.inbox.database.home).llm_url else KEYS
+        while True:
+            screen.print(keys, style="dim")
+            key = re.fullmatch(r"([a-z]*) ?([1-9]?)", ask(">").lower())
+            verb, number = (key[1], int(key[2] or 0)) if key else ("?", 0)
+            draft = drafts[max(0, number - 1)].text if max(1, number) <= len(drafts) else ""
+            if verb == "q":
+                raise EOFError
+            if verb in ("s", "u") or not (verb or number):
+                return verb != "u"
+            if verb == "n":
+                self.inbox.needs_no_reply(analysis.review)
+                return True
+            if verb in CHANGES and draft:
+                drafts = self._tailor(analysis, drafts, draft, CHANGES[verb])
+            elif verb == "w" or (verb == "e" and draft):
+                if self._write(analysis, draft if verb == "e" else "", drafts):
+                    return True
+            elif not verb and draft:
+                self.inbox.approve(analysis.review, draft, [draft])
+                return True
+
+    def _write(self, analysis: Analysis, text: str, drafts: Sequence[Draft]) -> bool:
+        while text := ask("Reply (Enter approves it; empty goes back):", text):
+            try:
+                self.inbox.approve(analysis.review, text, [draft.text for draft in drafts])
+                return True
+            except ReviewbotError as error:
+                say(str(error), "yellow")
+        return False
+
+    def _tailor(
+        self, analysis: Analysis, drafts: list[Draft], text: str, change: Change
+    ) -> list[Draft]:
+        try:
+            drafts = [*drafts[:8], self.assistant.tailor(analysis, text, change)]
+        except ReviewbotError as error:
+            say(str(error), "yellow")
+        else:
+            screen.print(Padding(drafts_card(drafts), (1, 2), expand=False))
+        return drafts
+
+    def by_topic(self, analyses: Sequence[Analysis]) -> None:
+        topics = find_topics(analyses)
+        flagged = sum(bool(analysis.flags) for analysis in analyses)
+        alone = len(analyses) - flagged - sum(len(topic.analyses) for topic in topics)
+        while True:
+            screen.print(_overview(topics))
+            screen.print(f"In no group: {flagged} that need a person, and {alone} like no other.")
+            if not any(topic.analyses for topic in topics):
+                return
+            answer = ask("A group's number, or q to quit:").lower()
+            if answer == "q":
+                return
+            number = int(answer) if answer.isdecimal() else 0
+            if 0 < number <= len(topics) and (chosen := topics[number - 1].analyses):
+                self._together(chosen)
+                apps = {analysis.review.app for analysis in analyses}
+                waiting = {review.key for app in apps for review in self.inbox.waiting(app)}
+                # A topic keeps its number while it shrinks.
+                topics = [
+                    replace(topic, analyses=[a for a in topic.analyses if a.review.key in waiting])
+                    for topic in topics
+                ]
+
+    def _together(self, analyses: Sequence[Analysis]) -> None:
+        with progress_bars() as progress:
+            offered = self.assistant.draft(analyses, progress)
+        rows = dict(enumerate(zip(analyses, offered, strict=True), 1))
+        choice, written = 0, ""
+        while True:
+            replies = _show_replies(rows, choice, written)
+            answer = ask(">").lower()
+            if answer in ("a", "n"):
+                self._decide_all(rows, replies if answer == "a" else dict.fromkeys(rows))
+            elif answer == "o":
+                self.one_by_one([analysis for analysis, _ in rows.values()])
+            elif answer == "q":
+                raise EOFError
+            elif answer in ("d1", "d2", "d3"):
+                choice, written = int(answer[1]) - 1, ""
+            elif answer == "w":
+                text = ask("Reply for all:", written)
+                faults = (reply_fault(text, analysis.review.store) for analysis in analyses)
+                if fault := next(filter(None, faults), None):
+                    say(f"Not used: {fault}.", "yellow")
+                else:
+                    written = text
+            elif answer.startswith("x"):
+                for number in re.findall(r"\d{1,6}", answer):
+                    rows.pop(int(number), None)
+            if answer in ("a", "n", "o", "b"):
+                return
+
+    def _decide_all(self, rows: "Rows", replies: dict[int, str | None]) -> None:
+        with self.inbox.database.transaction():
+            for number, text in replies.items():
+                analysis, drafts = rows[number]
+                if text is None:
+                    self.inbox.needs_no_reply(analysis.review)
+                else:
+                    self.inbox.approve(analysis.review, text, [draft.text for draft in drafts])
+        say(f"Decided {count(len(replies), 'review')}.")
+
+
+Rows = dict[int, tuple[Analysis, list[Draft]]]
+
+
+def _overview(topics: Sequence[Topic]) -> Table:
+    example = Column("Example", ratio=1, no_wrap=True)
+    table = Table("No.", "Reviews", "Topic", example, box=box.SIMPLE_HEAD, expand=True)
+    for number, topic in enumerate(topics, 1):
+        if topic.analyses:
+            text = " ".join(topic.analyses[0].review.text.split())
+            table.add_row(str(number), str(len(topic.analyses)), topic.name, plain(text))
+    return table
+
+
+def _show_replies(rows: Rows, choice: int, written: str) -> dict[int, str | None]:
+    """Show each review beside the exact text that it would get, and return those texts."""
+    table = Table("No.", box=box.SIMPLE_HEAD, expand=True)
+    table.add_column("Review", ratio=2, overflow="fold")
+    table.add_column("Reply", ratio=3, overflow="fold")
+    replies: dict[int, str | None] = {}
+    for number, (analysis, drafts) in rows.items():
+        if written or (choice < len(drafts) and not drafts[choice].checks):
+            replies[number] = written or drafts[choice].text
+            shown = plain(replies[number])
+        elif choice < len(drafts):
+            shown = plain(f"Left out: the draft {describe_checks(drafts[choice].checks)}", "yellow")
+        else:
+            shown = plain("Left out: it has no such draft", "yellow")
+        review = analysis.review
+        table.add_row(str(number), plain(f"{review.rating}/5 {review.text}"), shown)
+    screen.print(table)
+    screen.print(TOPIC_KEYS, style="dim")
+    return replies

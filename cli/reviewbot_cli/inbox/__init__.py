@@ -1,1 +1,0 @@
-"""`reviewbot inbox`: the queue in the terminal."""

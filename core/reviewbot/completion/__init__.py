@@ -1,1 +1,0 @@
-"""Continues the sentence that the developer is typing."""

@@ -1,0 +1,257 @@
+"""The SQLite database: every app's reviews, every version of them, and every reply.
+
+All SQL is in this package.
+"""
+
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Self
+
+from reviewbot.database import queries
+from reviewbot.database.answers import Answers
+from reviewbot.database.merging import Merge, Outcome
+from reviewbot.database.migrations import migrate
+from reviewbot.database.profiles import Profiles
+from reviewbot.database.snapshots import copy_database, snapshot
+from reviewbot.errors import ReviewbotError
+from reviewbot.files import write_whole
+from reviewbot.profile import History
+from reviewbot.reviews import Pair, Reply, Review, Store, now, start_of
+from reviewbot.settings import home_folder
+
+FILE = "store.sqlite"
+DEFAULT_APP = "default"  # for reviews that name no app
+TIMEOUT = 60  # seconds to wait while another command writes
+
+DatabaseError = sqlite3.DatabaseError
+Unavailable = sqlite3.OperationalError  # busy, full or read-only, but not damaged
+
+
+@dataclass(frozen=True)
+class AppCounts:
+    app: str
+    reviews: int
+    replies: int
+
+
+class Database:
+    """Opens the database in `home`, by default the user's own folder, and upgrades an older one."""
+
+    def __init__(self, home: Path | None = None) -> None:
+        self.home = home or home_folder()
+        path = self.home / FILE
+        os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
+        self.connection = sqlite3.connect(path, timeout=TIMEOUT, isolation_level=None)
+        self.connection.execute("PRAGMA foreign_keys = ON")
+        self.connection.execute("PRAGMA cache_size = -100000")  # 100 MB, for a large import
+        migrate(self.connection, self.home)
+        self.profiles = Profiles(self.connection, self.home)
+        self.answers = Answers(self.connection)
+        self._moved_files: list[Path] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Write all of it or, after an error or a crash, none. An inner one joins the outer."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self._moved_files = []
+        with self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
+            yield
+        for path in self._moved_files:
+            path.unlink(missing_ok=True)
+
+    def add(self, rows: Iterable[Review], import_number: int | None = None) -> Counter[Outcome]:
+        """Merge the rows of one file or page. `import_number` lets them be undone."""
+        outcomes: Counter[Outcome] = Counter()
+        changed = set()
+        with self.transaction():
+            if first := next(iter(rows), None):
+                self.claim_early_settings(first.app)
+            for row, outcome in Merge(self.connection, rows, import_number).run():
+                outcomes[outcome] += 1
+                if outcome in (Outcome.ADDED, Outcome.UPDATED):
+                    changed.add(row.app)
+            self.revise(changed)
+        return outcomes
+
+    def add_one(self, row: Review) -> int | None:
+        """Merge one row, and return its review's key unless that was erased."""
+        with self.transaction():
+            self.add_app(row.app)
+            key, outcome = Merge(self.connection, [row], None).merge(row)
+            if outcome in (Outcome.ADDED, Outcome.UPDATED):
+                self.revise([row.app])
+        return key
+
+    def add_app(self, app: str) -> None:
+        self.connection.execute(queries.ADD_APP, (app,))
+
+    def has_early_settings(self) -> bool:
+        """Tell whether a profile or answers were made before any app or review was known."""
+        return self.apps() == [DEFAULT_APP] and not self.revision(DEFAULT_APP)
+
+    def claim_early_settings(self, app: str) -> None:
+        """Move those to the first app that comes. Nothing stays behind for a second one."""
+        if app == DEFAULT_APP or not self.has_early_settings():
+            return
+        with self.transaction():
+            self.add_app(app)
+            if (path := self.profiles.path(DEFAULT_APP)).exists():
+                write_whole(self.profiles.path(app), path.read_bytes())  # with its comments
+                self._moved_files.append(path)
+            for table in ("answers", "retired", "former"):
+                query = f"UPDATE OR IGNORE {table} SET app = ? WHERE app = ?"
+                self.connection.execute(query, (app, DEFAULT_APP))
+            self.connection.execute("DELETE FROM apps WHERE app = ?", (DEFAULT_APP,))
+
+    def apps(self) -> list[str]:
+        return [app for (app,) in self.connection.execute("SELECT app FROM apps ORDER BY app")]
+
+    def choose_app(self, wanted: str | None = None) -> str:
+        """Return the app for input that names none."""
+        apps = self.apps()
+        if not wanted and len(apps) > 1:
+            raise ReviewbotError(
+                f"There are several apps: {', '.join(apps)}. Choose one with --app."
+            )
+        return wanted or (apps[0] if apps else DEFAULT_APP)
+
+    def known_app(self, wanted: str | None = None) -> str:
+        """Like `choose_app`, where a mistyped name must not pass for a new app."""
+        app, apps = self.choose_app(wanted), self.apps()
+        if apps and app not in apps:
+            raise ReviewbotError(f"reviewbot has no app {app}. It has: {', '.join(apps)}.")
+        return app
+
+    def counts(self) -> list[AppCounts]:
+        query = """
+            SELECT app, count(key), count((SELECT 1 FROM replies WHERE review = r.key))
+            FROM apps LEFT JOIN reviews r USING (app) GROUP BY app ORDER BY app"""
+        return [AppCounts(*row) for row in self.connection.execute(query)]
+
+    def revision(self, app: str) -> int:
+        """Return a number that changes with the app's history, or 0 if it never had a review."""
+        row = self.connection.execute("SELECT revision FROM apps WHERE app = ?", (app,)).fetchone()
+        return row[0] if row else 0
+
+    def revise(self, apps: Iterable[str]) -> None:
+        # Random, since a counter would repeat itself after an erase or a restore.
+        query = "UPDATE apps SET revision = random() | 1 WHERE app = ?"
+        self.connection.executemany(query, [(app,) for app in apps])
+
+    def has_replies(self, app: str) -> bool:
+        query = "SELECT 1 FROM reviews r JOIN replies ON review = r.key WHERE app = ? LIMIT 1"
+        return self.connection.execute(query, (app,)).fetchone() is not None
+
+    def history(self, app: str) -> History:
+        """Return the app's pairs, since the profile's date if it has one."""
+        rules = self.profiles.rules(app)
+        pairs = self.pairs(app)
+        if since := rules.profile.since:
+            pairs = (pair for pair in pairs if (pair.at or 0) >= start_of(since))
+        return History(app, tuple(pairs), rules)
+
+    def history_to_learn(self, app: str) -> History:
+        """Return the recent history, or refuse if it is empty."""
+        history = self.history(app).recent()
+        if not history.pairs:
+            since = f" since {history.profile.since}" if history.profile.since else ""
+            raise ReviewbotError(
+                f"There are no replies to learn from for {app}{since}. Import a file that has "
+                "some. `reviewbot draft` works without."
+            )
+        return history
+
+    def ignore_before(self, app: str, day: date | None) -> None:
+        """Leave older replies out of the history from now on. None brings them back."""
+        if day and not any((pair.at or 0) >= start_of(day) for pair in self.pairs(app)):
+            raise ReviewbotError(
+                f"{app} has no reply dated {day} or later, so nothing was forgotten."
+            )
+        self.profiles.set(app, self.profiles.get(app).model_copy(update={"since": day}))
+
+    def pairs(self, app: str) -> Iterator[Pair]:
+        for row in self.connection.execute(queries.PAIRS, (app,)):
+            yield Pair(queries.review_of(row), Reply(*row[queries.COLUMNS :]))
+
+    def everything(self, app: str) -> Iterator[Review]:
+        """Yield each answered review as it was answered, then those that are new or changed."""
+        for pair in self.pairs(app):
+            yield replace(pair.review, reply=pair.reply)
+        for row in self.connection.execute(queries.OPEN, (app,)):
+            reply, replied_at, *answered = row[queries.COLUMNS : queries.COLUMNS + 5]
+            review = queries.review_of(row)
+            if reply is None or answered != [review.text, review.rating, review.at]:
+                yield replace(review, reply=reply and Reply(reply, replied_at))
+
+    def replies_to(self, app: str, review_id: str) -> list[str]:
+        query = "SELECT text FROM replies JOIN review_ids USING (review) WHERE app = ? AND id = ?"
+        return [text for (text,) in self.connection.execute(query, (app, review_id))]
+
+    def limit(self, app: str) -> int:
+        """Return the longest reply that any of the app's stores allows."""
+        query = "SELECT DISTINCT marketplace FROM reviews WHERE app = ?"
+        stores = (Store(name) for (name,) in self.connection.execute(query, (app,)))
+        return max((store.limit for store in stores), default=Store.PLAY.limit)
+
+    def voted(self, app: str, most: int) -> list[Review]:
+        """Return the newest reviews whose votes are known."""
+        query = f"""
+            SELECT {queries.REVIEW}
+            FROM reviews r JOIN versions v ON v.key = {queries.LATEST_VERSION}
+            WHERE app = ? AND thumbs_up IS NOT NULL ORDER BY v.at DESC, r.key DESC LIMIT ?"""
+        return list(map(queries.review_of, self.connection.execute(query, (app, most))))
+
+    def vectors(self, digests: Iterable[str]) -> dict[str, bytes]:
+        query = "SELECT digest, vector FROM vectors WHERE digest = ?"
+        return dict(row for digest in digests for row in self.connection.execute(query, (digest,)))
+
+    def keep_vectors(self, vectors: Mapping[str, bytes]) -> None:
+        """Store them if that is quick. A long import or a full disk must not stop drafting."""
+        self.connection.execute("PRAGMA busy_timeout = 100")
+        with suppress(Unavailable), self.transaction():
+            self.connection.executemany(
+                "INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items()
+            )
+        self.connection.execute(f"PRAGMA busy_timeout = {TIMEOUT * 1000}")
+
+    def calls(self, app: str, kind: str, since: int) -> list[int]:
+        """Return the times of the recent requests to a store, oldest first."""
+        query = "SELECT at FROM calls WHERE app = ? AND kind = ? AND at >= ? ORDER BY at"
+        return [at for (at,) in self.connection.execute(query, (app, kind, since))]
+
+    def record_call(self, app: str, kind: str, forget_before: int) -> None:
+        query = "DELETE FROM calls WHERE app = ? AND kind = ? AND at < ?"
+        self.connection.execute(query, (app, kind, forget_before))
+        self.connection.execute("INSERT INTO calls VALUES (?, ?, ?)", (app, kind, now()))
+
+    def snapshot(self, reason: str) -> Path:
+        return snapshot(self.connection, self.home, reason)
+
+    def copy_to(self, path: Path) -> None:
+        copy_database(self.connection, path)
+
+    def overwrite(self, home: Path) -> None:
+        """Replace the database in another folder with this one, even while that is open."""
+        self.revise(filter(self.revision, self.apps()))
+        with closing(sqlite3.connect(home / FILE, timeout=TIMEOUT)) as live:
+            self.connection.backup(live)
+
+    def check(self) -> None:
+        """Raise DatabaseError if the file is damaged."""
+        if (found := self.connection.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+            raise DatabaseError(found)

@@ -1,0 +1,148 @@
+"""The store's schema. A released migration never changes; a new one goes at the end."""
+
+import sqlite3
+from pathlib import Path
+
+from reviewbot.database.profiles import HEADING, Profiles
+from reviewbot.database.snapshots import snapshot
+from reviewbot.errors import ReviewbotError
+from reviewbot.files import write_toml
+from reviewbot.profile import Profile
+
+MIGRATION_1 = """
+CREATE TABLE apps (
+    app TEXT PRIMARY KEY,
+    name TEXT NOT NULL DEFAULT '',
+    category TEXT NOT NULL DEFAULT '',
+    revision INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE reviews (
+    key INTEGER PRIMARY KEY,
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    marketplace TEXT NOT NULL,
+    author TEXT NOT NULL
+);
+CREATE INDEX reviews_by_app ON reviews (app);
+CREATE TABLE review_ids (
+    app TEXT NOT NULL,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    PRIMARY KEY (app, id)
+);
+CREATE INDEX ids_by_review ON review_ids (review);
+CREATE TABLE versions (
+    key INTEGER PRIMARY KEY,
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    at INTEGER,
+    rating INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    language TEXT NOT NULL,
+    app_version TEXT NOT NULL,
+    fingerprint TEXT NOT NULL
+);
+CREATE INDEX versions_by_review ON versions (review);
+CREATE INDEX versions_by_fingerprint ON versions (fingerprint, at);
+CREATE TABLE replies (
+    key INTEGER PRIMARY KEY,
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    at INTEGER,
+    text TEXT NOT NULL,
+    answered INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE
+);
+CREATE INDEX replies_by_review ON replies (review);
+CREATE TABLE vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL)
+"""
+
+MIGRATION_2 = """
+DELETE FROM vectors;
+ALTER TABLE apps DROP COLUMN name;
+ALTER TABLE apps DROP COLUMN category;
+ALTER TABLE reviews ADD COLUMN thumbs_up INTEGER;
+CREATE TABLE imports (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    what TEXT NOT NULL
+);
+ALTER TABLE review_ids ADD COLUMN import INTEGER;
+ALTER TABLE versions ADD COLUMN import INTEGER;
+ALTER TABLE replies ADD COLUMN import INTEGER;
+CREATE INDEX replies_by_version ON replies (answered);
+CREATE TABLE erased (digest TEXT PRIMARY KEY);
+CREATE TABLE calls (app TEXT NOT NULL, kind TEXT NOT NULL, at INTEGER NOT NULL);
+CREATE INDEX calls_by_time ON calls (app, kind, at);
+CREATE TABLE uses (
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    outcome TEXT NOT NULL
+);
+CREATE TABLE decisions (
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    fingerprint TEXT NOT NULL,
+    reply TEXT,
+    text TEXT
+);
+CREATE TABLE answers (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    examples TEXT NOT NULL,
+    text TEXT NOT NULL,
+    versions TEXT NOT NULL,
+    until TEXT
+);
+CREATE TABLE retired (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    UNIQUE (app, text)
+);
+CREATE TABLE former (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    field TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    UNIQUE (app, field, name, value)
+)
+"""
+
+MIGRATIONS = (MIGRATION_1, MIGRATION_2)
+
+
+def migrate(connection: sqlite3.Connection, home: Path) -> None:
+    version = schema_version(connection)
+    if version == len(MIGRATIONS):
+        return
+    if version:
+        snapshot(connection, home, "upgrade")
+    connection.execute("PRAGMA journal_mode = WAL")
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        # Read again under the lock: another command may have migrated meanwhile.
+        for script in MIGRATIONS[schema_version(connection) :]:
+            if script is MIGRATION_2:
+                _move_profiles_to_files(connection, home)
+            _run(connection, script)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def create_tables(connection: sqlite3.Connection) -> None:
+    """Set up a scratch database, which has no folder."""
+    for script in MIGRATIONS:
+        _run(connection, script)
+
+
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    for statement in script.split(";"):  # `executescript` would commit
+        connection.execute(statement)
+
+
+def _move_profiles_to_files(connection: sqlite3.Connection, home: Path) -> None:
+    query = "SELECT app, name, category FROM apps WHERE name || category != ''"
+    for app, name, category in connection.execute(query).fetchall():
+        profile = Profile(name=name, category=category)
+        write_toml(profile, Profiles(connection, home).path(app), HEADING)
+
+
+def schema_version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise ReviewbotError("The store was written by a newer reviewbot. Upgrade to open it.")
+    return version

@@ -1,0 +1,89 @@
+"""Each app's profile: a file to edit by hand, and the values that it has had."""
+
+import sqlite3
+from pathlib import Path
+
+from reviewbot.database.queries import ADD_APP
+from reviewbot.files import read_toml, slug, write_toml
+from reviewbot.profile import Profile, Rules
+
+HEADING = """\
+# Edit this by hand, or with `reviewbot app`. Changes apply to the next draft.
+# A changed contact replaces the old one in every draft.
+# If a contact is empty, sentences that use it are left out.
+
+"""
+
+Value = tuple[str, str, str]  # a field, the contact's name, and the text
+
+
+class Profiles:
+    def __init__(self, connection: sqlite3.Connection, home: Path) -> None:
+        self.connection, self.folder = connection, home / "profiles"
+
+    def path(self, app: str) -> Path:
+        return self.folder / f"{slug(app)}.toml"
+
+    def get(self, app: str) -> Profile:
+        return read_toml(Profile, self.path(app))
+
+    def set(self, app: str, profile: Profile) -> None:
+        self.connection.execute(ADD_APP, (app,))
+        self.remember(app)
+        write_toml(profile, self.path(app), HEADING)
+        self.remember(app)
+
+    def rules(self, app: str) -> Rules:
+        profile = self.get(app)
+        values = dict.fromkeys([*self._remembered(app), *_values(profile)])
+        query = "SELECT text FROM retired WHERE app = ? ORDER BY rowid"
+        return Rules(
+            profile=profile,
+            former_contacts={text: name for field, name, text in values if field == "contact"},
+            former_sign_offs=tuple(text for field, _, text in values if field == "sign_off"),
+            retired=tuple(text for (text,) in self.connection.execute(query, (app,))),
+        )
+
+    def remember(self, app: str, contacts: dict[str, str] | None = None) -> None:
+        """Record the present contacts and sign-off, so that later ones can replace them in replies.
+
+        `contacts` adds others, each with the name that it had.
+        """
+        others = [("contact", name, text) for text, name in (contacts or {}).items()]
+        known = self._remembered(app)
+        query = "INSERT OR IGNORE INTO former SELECT app, ?, ?, ? FROM apps WHERE app = ?"
+        for value in (*_values(self.get(app)), *others):
+            if value not in known:
+                self.connection.execute(query, (*value, app))
+
+    def is_set(self, app: str) -> bool:
+        return self.get(app) != Profile()
+
+    def unlearn(self, app: str, before: str, after: str) -> None:
+        """Clear what the app's replies had `before` an import was undone, and not `after`."""
+        profile = self.get(app)
+
+        def stays(value: str | None) -> bool:
+            return not value or value in after or value not in before
+
+        kept = {
+            "name": profile.name if stays(profile.name) else "",
+            "sign_off": profile.sign_off if stays(profile.sign_off) else None,
+            "contacts": {name: value for name, value in profile.contacts.items() if stays(value)},
+        }
+        if (left := profile.model_copy(update=kept)) != profile:
+            write_toml(left, self.path(app), HEADING)
+        for *_, text in self._remembered(app):
+            if not stays(text):
+                self.connection.execute(
+                    "DELETE FROM former WHERE app = ? AND value = ?", (app, text)
+                )
+
+    def _remembered(self, app: str) -> list[Value]:
+        query = "SELECT field, name, value FROM former WHERE app = ? ORDER BY rowid"
+        return self.connection.execute(query, (app,)).fetchall()
+
+
+def _values(profile: Profile) -> list[Value]:
+    values = [("contact", name, text) for name, text in profile.contacts.items()]
+    return [value for value in (*values, ("sign_off", "", profile.sign_off or "")) if value[2]]

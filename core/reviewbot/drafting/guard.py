@@ -1,0 +1,232 @@
+"""Decides on every text that reaches a user: drafts, completions and tailored drafts.
+
+`Guard.check` is the way in. It applies the app's `SentenceFilter`, then what this review rules out.
+"""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from enum import StrEnum
+from functools import cache, reduce
+from operator import or_
+
+from reviewbot.drafting.draft import Candidate, Check, Draft, Source
+from reviewbot.drafting.retired import Retired
+from reviewbot.profile import Contacts, History
+from reviewbot.reviews import Pair, normalised, reply_length
+from reviewbot.text.contacts import contacts_and_numbers, supplied
+from reviewbot.text.editing import fit, sign_off_suits, traits_of, without, without_sign_off
+from reviewbot.text.language import foreign
+from reviewbot.text.names import Names
+from reviewbot.text.phrases import fold, says
+from reviewbot.text.sentences import Sentences, join, split
+from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, SMILES, Trait, stars_named, traits
+from reviewbot.triage.analysis import Analysis, Tone
+
+CHECKS: dict[Check, Trait] = {
+    "promise": Trait.PROMISE,
+    "fixed": Trait.FIXED,
+    "price": Trait.PRICE,
+    "version": Trait.VERSION,
+    "date": Trait.DATE,
+    "erases_data": Trait.REINSTALL | Trait.ERASES,
+}
+HARMFUL = Trait.REINSTALL | Trait.ERASES | Trait.CHEER
+# Any number, and any spelling of a host or an address, however odd its ending.
+FIGURE = re.compile(r"\d+|[A-Za-z0-9-]+(?:(?:[.@。]|\W+(?:dot|\[at\])\W+)[a-z0-9-]{2,})+")
+SHORTEST_QUOTE = 25  # characters; a shorter sentence may match the review by chance
+
+
+class Reason(StrEnum):
+    """Why a text is not offered. Each value continues "It ..."."""
+
+    PLEA = "asks for a higher rating, which the stores forbid"
+    CLAIM = "claims what was done for one customer"
+    FOLLOW_UP = "follows up on an earlier reply"
+    PROMOTION = "promotes something, which the stores forbid"
+    REFERENCE = "has one customer's reference number"
+    PLACEHOLDER = "has a slot that is neither {name} nor one of the app's contacts"
+    RETIRED = "says something that you retired or forbade"
+    CONTACT = "has a link, address or number that you did not supply"
+    NAME = "may name someone else"
+    QUOTE = "copies the review"
+    UNSUITABLE = "does not suit this review"
+    EMPTY = "says nothing"
+    LANGUAGE = "is in the wrong language"
+    LENGTH = "is too long for the store"
+    DECLINED = "was declined"
+
+
+def forbidden(sentence: str, allowed: Trait = NO_TRAITS) -> Reason | None:
+    """Find what no reply of any app may say."""
+    found = traits(sentence, FORBIDDEN) & ~allowed
+    return next((Reason[str(trait.name)] for trait in found), None)
+
+
+def checks(sentences: Sentences) -> tuple[Check, ...]:
+    found = traits_of(sentences)
+    return tuple(check for check, trait in CHECKS.items() if found & trait)
+
+
+class SentenceFilter:
+    """The rules that hold for every review of one app."""
+
+    def __init__(self, history: History) -> None:
+        self.rules = history.rules
+        self.names = Names(history.pairs, history.own_name)
+        self.contacts = Contacts(history.rules)
+        self.retired = Retired(history.rules, self.names.mask)
+        self.supplied = _supplied(history)
+        self._past: dict[str, Reason | None] = {}
+
+    def learn(self, new: Sequence[Pair], history: History) -> Callable[[str], bool]:
+        """Add new pairs. Return a test for the old texts that must be filtered again."""
+        known_names, known_contacts = set(self.names.as_name), self.supplied
+        self.names.learn(new)
+        self.supplied = _supplied(history)
+        new_names = set(self.names.as_name) - known_names
+
+        def outdated(text: str) -> bool:
+            folded = fold(text)
+            return self.supplied != known_contacts or any(name in folded for name in new_names)
+
+        self._past = {text: reason for text, reason in self._past.items() if not outdated(text)}
+        return outdated
+
+    def objection(self, sentence: str, candidate: Candidate | None = None) -> Reason | None:
+        """Say why a sentence may never be offered. With no candidate, it is a past reply's."""
+        if candidate and candidate.source not in ("history", "trrgen"):
+            return self._objection(sentence, candidate.source, candidate.evidence, candidate.names)
+        if sentence not in self._past:
+            self._past[sentence] = self._objection(sentence, "history", "", self.names)
+        return self._past[sentence]
+
+    def _objection(
+        self, sentence: str, source: Source, evidence: str, names: Names | None
+    ) -> Reason | None:
+        # Starters for an edited review follow up on purpose.
+        if reason := forbidden(sentence, Trait.FOLLOW_UP if source == "starter" else NO_TRAITS):
+            return reason
+        if self.retired.has_sentence(sentence) or self.contacts.cleared_in(sentence):
+            return Reason.RETIRED
+        if self.unsupplied(sentence, evidence):
+            return Reason.CONTACT
+        # A model can invent any figure, or use a real one in the wrong place.
+        if source == "llm" and {*FIGURE.findall(sentence)} - {*FIGURE.findall(evidence)}:
+            return Reason.CONTACT
+        return Reason.NAME if names and names.stranger_in(sentence) else None
+
+    def unsupplied(self, text: str, evidence: str) -> bool:
+        return bool(contacts_and_numbers(text) - contacts_and_numbers(evidence) - self.supplied)
+
+
+def _supplied(history: History) -> frozenset[str]:
+    stated = [*history.profile.contacts.values(), history.profile.sign_off or ""]
+    return supplied(history.pairs).union(*map(contacts_and_numbers, stated))
+
+
+class Guard:
+    """The guard for one review. `declined` holds drafts that the user has seen and refused."""
+
+    def __init__(
+        self, sentence_filter: SentenceFilter, analysis: Analysis, declined: Collection[str] = ()
+    ) -> None:
+        self.filter, self.analysis, self.declined = sentence_filter, analysis, declined
+        self.review = analysis.review
+        self.name = sentence_filter.names.first_name(self.review.author)
+        self._ruled_out = ruled_out = _ruled_out_by(analysis)
+        self._ruled_out_for: dict[Source, Trait] = {
+            # The developer chose these words for such reviews, apology and referral included.
+            "saved": ruled_out & ~(Trait.CONTACT_US | Trait.REGRET),
+            # A sentence that the developer has begun is their choice, unless it could do harm.
+            "completion": ruled_out & (HARMFUL | Trait.DELIGHT if analysis.flags else HARMFUL),
+        }
+        self.rules_out = cache(self._rules_out)
+
+    def check(self, candidate: Candidate) -> Draft | Reason:
+        """Return the candidate as it may be shown, without its faulty sentences, or say why not."""
+        sentences = candidate.sentences
+        if not sentences:
+            return Reason.EMPTY
+        if self.filter.retired.has_reply(sentences):
+            return Reason.RETIRED
+        if candidate.source == "saved":  # it may have been written for one reviewer
+            sentences = tuple(split(self.filter.names.mask_addressees(join(sentences))))
+        # In a completion, all but the last sentence is the developer's own typing.
+        judged = sentences[-1:] if candidate.source == "completion" else sentences
+        faults = {s.text: reason for s in judged if (reason := self.objection(s.text, candidate))}
+        sentences = without(sentences, faults.get)
+        if faults and (not sentences or candidate.source == "completion"):
+            return next(iter(faults.values()))
+
+        if candidate.source == "completion":
+            text = candidate.evidence + self._strip_emoji(candidate.addition)
+        elif any(foreign(sentence.text, candidate.language) for sentence in sentences):
+            return Reason.LANGUAGE
+        else:
+            text = self._finish(sentences, candidate)
+        if not 0 < reply_length(text) <= self.review.store.limit:
+            return Reason.LENGTH
+        # Checked again, since joining two harmless parts can make a contact.
+        if self.filter.unsupplied(text, candidate.evidence):
+            return Reason.CONTACT
+        if text in self.declined:
+            return Reason.DECLINED
+        return Draft(
+            text=text,
+            source=candidate.source,
+            confidence=candidate.confidence,
+            checks=checks(sentences),
+            language=candidate.language,
+        )
+
+    def objection(self, sentence: str, candidate: Candidate | None = None) -> Reason | None:
+        """Say why `check` would leave a sentence out. With no candidate, it is a past reply's."""
+        source = candidate.source if candidate else "history"
+        if self.rules_out(sentence, source):
+            return Reason.UNSUITABLE
+        if source == "llm" and self._quotes_review(sentence):
+            return Reason.QUOTE
+        return self.filter.objection(sentence, candidate)
+
+    def _rules_out(self, sentence: str, source: Source) -> bool:
+        wrong_stars = stars_named(sentence) not in (None, self.review.rating)
+        ruled_out = self._ruled_out_for.get(source, self._ruled_out)
+        return wrong_stars or bool(traits(sentence) & ruled_out)
+
+    def _quotes_review(self, sentence: str) -> bool:
+        long = len(sentence) > SHORTEST_QUOTE
+        return long and normalised(sentence) in normalised(self.review.text)
+
+    def _finish(self, sentences: Sentences, candidate: Candidate) -> str:
+        """Put in the current contacts, the name and the sign-off. Return "" if it is too long."""
+        sentences = tuple(s._replace(text=self._current(s.text)) for s in sentences)
+        rules, limit = self.filter.rules, self.review.store.limit
+        if (sign_off := rules.profile.sign_off) is None:
+            return fit(sentences, self.name, limit)
+        body = without_sign_off(sentences, rules.former_sign_offs)
+        wanted = sign_off and sign_off_suits(sign_off, candidate.language)
+        if wanted and not self.rules_out(sign_off, candidate.source):
+            ending = (body[-1].gap if body != sentences else "\n") + self._current(sign_off)
+            if text := fit(body, self.name, limit - reply_length(ending)):
+                return text + ending
+        return fit(body, self.name, limit)
+
+    def _current(self, sentence: str) -> str:
+        return self._strip_emoji(self.filter.contacts.current(sentence))
+
+    def _strip_emoji(self, text: str) -> str:
+        return SMILES.sub("", text) if Trait.CHEER in self._ruled_out else text
+
+
+def _ruled_out_by(analysis: Analysis) -> Trait:
+    text, flags, praises = analysis.review.clipped, analysis.flags, analysis.tone is Tone.PRAISE
+    lost_data = says("lost_data", text) or analysis.subject in ("lost_data", "lost_progress")
+    rules = (
+        (analysis.complains, Trait.DELIGHT),
+        (set(flags) - {"edited"} or (flags and not praises), Trait.DELIGHT | Trait.CHEER),
+        (praises and not flags, Trait.REGRET),
+        (analysis.review.rating not in (1, 2, 3), Trait.FEW_STARS),
+        (analysis.complaint_probability > 0.5 and says("wrote_already", text), Trait.CONTACT_US),
+        (says("reinstalled", text) or lost_data, Trait.REINSTALL | Trait.ERASES),
+    )
+    return reduce(or_, (trait for applies, trait in rules if applies), NO_TRAITS)

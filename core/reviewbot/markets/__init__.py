@@ -1,1 +1,0 @@
-"""The stores' APIs, behind one small interface."""

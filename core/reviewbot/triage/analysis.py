@@ -1,0 +1,198 @@
+"""Finds what a review is about, its tone and language, and whether it needs a person."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from reviewbot.models.arrays import Floats
+from reviewbot.reviews import (
+    FLAGS,
+    PREDICTED_FLAGS,
+    SUBJECTS,
+    Flag,
+    Progress,
+    Review,
+    digest,
+    no_progress,
+)
+from reviewbot.text.language import language_of
+from reviewbot.text.phrases import says
+
+if TYPE_CHECKING:  # `Analysis` is also used where torch is not loaded
+    from reviewbot.models.classifiers import ReviewClassifier
+    from reviewbot.models.encoder import Encoder
+
+Priority = Literal["person", "high", "normal", "low"]
+
+# The probability from which each flag is raised. Lower values miss fewer, and raise more in error.
+FLAG_FROM = {
+    "safety": 0.05,
+    "legal": 0.25,
+    "privacy": 0.2,
+    "billing": 0.4,
+    "already_contacted": 0.4,
+}
+SAFETY_IN_PRAISE = 0.5  # thanks for better sleep or less anxiety sound much like a safety report
+LIKELY_FROM = 0.5
+SUBJECT_FROM = 0.37  # below this, a general reply is better than a guess
+
+# The probability of a complaint from which a cheerful draft is ruled out, for one to five stars.
+# Lower values take the thanks away from real praise.
+COMPLAINT_FROM = {1: 0.3, 2: 0.3, 3: 0.5, 4: 0.6, 5: 0.7}
+CERTAIN_COMPLAINT = 0.9  # below this, too many five-star reviews are real praise
+PRAISE_BELOW = {4: 0.1, 5: 0.35}
+
+# Of the reviews in real inboxes, about an eighth are then high and a third low.
+HIGH_FROM = 0.25
+LOW_BELOW = 0.02
+
+
+class Tone(Enum):
+    PRAISE = auto()
+    MIXED = auto()
+    COMPLAINT = auto()
+
+
+@dataclass(frozen=True)
+class Span:
+    """A word, or the text between two. Each attention runs from 0 to 1 within the review."""
+
+    text: str
+    sentiment: float = 0
+    product: float = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Everything that the models found in one review."""
+
+    review: Review
+    embedding: Floats  # the encoder's vector, then the probability of each subject
+    rating: int  # the review's own, or an estimate from its words if it has none
+    subject: str  # empty if none is likely enough
+    language: str
+    tone: Tone
+    complaint_probability: float
+    complains: bool  # enough to rule out "glad you like it"
+    flags: tuple[Flag, ...]
+    likely_flags: tuple[Flag, ...]  # those that were not raised merely to be safe
+    life_at_risk: bool
+    helpfulness: float = 0  # this and `why` come from HSAPA
+    why: tuple[Span, ...] = ()  # the review's text, in order
+
+    @property
+    def vector(self) -> Floats:
+        return vectors_of(self.embedding)
+
+    @property
+    def meant_rating(self) -> int:
+        """Return the rating to compare past reviews by. A five-star complaint counts as two."""
+        return 2 if self.tone is Tone.COMPLAINT and self.rating == 5 else self.rating
+
+    @property
+    def priority(self) -> Priority:
+        if self.flags:
+            return "person"
+        if self.helpfulness >= HIGH_FROM:
+            return "high"
+        return "low" if self.helpfulness < LOW_BELOW else "normal"
+
+
+def most_urgent_first(analyses: Sequence[Analysis]) -> list[Analysis]:
+    def urgency(analysis: Analysis) -> tuple[int, float]:
+        return min(map(FLAGS.index, analysis.flags), default=len(FLAGS)), -analysis.helpfulness
+
+    return sorted(analyses, key=urgency)
+
+
+def embeddings_of(analyses: Sequence[Analysis]) -> Floats:
+    return np.array([analysis.embedding for analysis in analyses])
+
+
+def vectors_of(embeddings: Floats) -> Floats:
+    return np.ascontiguousarray(embeddings[..., : -len(SUBJECTS)])
+
+
+def subjects_of(embeddings: Floats) -> Floats:
+    return embeddings[..., -len(SUBJECTS) :]
+
+
+class Analyser:
+    def __init__(self, encoder: "Encoder", classifier: "ReviewClassifier") -> None:
+        self.encoder, self.classifier = encoder, classifier
+        self.version = digest(classifier.out.bias.tolist())  # changes with the weights
+
+    def analyse(
+        self, reviews: Sequence[Review], progress: Progress = no_progress
+    ) -> list[Analysis]:
+        embeddings, flags = self._predict(reviews, progress)
+        return [_analysis(*parts) for parts in zip(reviews, embeddings, flags, strict=True)]
+
+    def embed(self, reviews: Sequence[Review], progress: Progress = no_progress) -> Floats:
+        """Return each review's `Analysis.embedding`, which is all that a past review needs."""
+        return self._predict(reviews, progress)[0]
+
+    def _predict(self, reviews: Sequence[Review], progress: Progress) -> tuple[Floats, Floats]:
+        vectors, subjects, flags = self.classifier.read(self.encoder, reviews, progress)
+        return np.hstack([vectors, subjects]), flags
+
+
+def _analysis(review: Review, embedding: Floats, flag_probabilities: Floats) -> Analysis:
+    subjects, complaint = subjects_of(embedding), complaint_probability(vectors_of(embedding))
+    subject = SUBJECTS[subjects.argmax()] if subjects.max() >= SUBJECT_FROM else ""
+    rating = review.rating or round(5 - 4 * complaint)
+    tone, complains = _tone(review.clipped, rating, complaint)
+
+    probabilities = dict(zip(PREDICTED_FLAGS, flag_probabilities.tolist(), strict=True))
+    probabilities["edited"] = review.earlier is not None
+    # A figure of speech costs a person one look, and a miss may cost far more.
+    life_at_risk = says("life_at_risk", review.clipped)
+    needed = FLAG_FROM | ({"safety": SAFETY_IN_PRAISE} if subject == "praise" else {})
+    flags = tuple(
+        flag
+        for flag in FLAGS
+        if probabilities[flag] >= needed.get(flag, LIKELY_FROM)
+        or (flag == "safety" and life_at_risk)
+    )
+    return Analysis(
+        review,
+        embedding,
+        rating=rating,
+        subject=subject,
+        language=review.written_in or language_of(review.clipped, review.language),
+        tone=tone,
+        complaint_probability=complaint,
+        complains=complains,
+        flags=flags,
+        likely_flags=tuple(flag for flag in flags if probabilities[flag] >= LIKELY_FROM),
+        life_at_risk=life_at_risk,
+    )
+
+
+def _tone(text: str, rating: int, complaint: float) -> tuple[Tone, bool]:
+    """Return the tone, and whether the review complains at all. Words count as well as stars."""
+    fault = says("fault", text)
+    complains = complaint >= COMPLAINT_FROM[rating] or (fault and complaint > 0.2)
+    if complaint > CERTAIN_COMPLAINT or (
+        complains and (rating <= 2 or (fault and complaint > 0.5))
+    ):
+        return Tone.COMPLAINT, complains
+    praises = complaint < PRAISE_BELOW.get(rating, 0) and not fault
+    return Tone.PRAISE if praises else Tone.MIXED, complains
+
+
+def complaint_probability(vector: Floats) -> float:
+    weights, bias = _tone_probe()
+    return float(1 / (1 + np.exp(-(vector @ weights + bias))))
+
+
+@cache
+def _tone_probe() -> tuple[Floats, float]:
+    fitted = json.loads(files("reviewbot.models").joinpath("weights/tone.json").read_bytes())
+    return np.array(fitted["weights"], np.float32), fitted["bias"]

@@ -1,0 +1,48 @@
+"""The server's port: taking it, and finding out what has it. This imports no web framework."""
+
+import errno
+import json
+import os
+import socket
+from pathlib import Path
+
+from reviewbot.errors import ReviewbotError
+
+
+def listen(port: int) -> socket.socket:
+    """Take the port before anything slow is loaded, so that a busy one fails at once."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = f"cannot be opened ({os.strerror(error.errno or 0)})"
+        if error.errno == errno.EADDRINUSE:
+            cause = "is in use, perhaps by another `reviewbot serve`"
+        raise ReviewbotError(
+            f"Port {port} {cause}.\n"
+            "Free it, or give another port to both `serve` and `extension` with --port."
+        ) from error
+    # Or the system would buffer megabytes for a client that never reads.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65_536)
+    return listener
+
+
+def is_serving(home: Path, port: int) -> bool:
+    """Tell whether this user's server is on the port."""
+    from websockets.exceptions import WebSocketException  # these are slow to import
+    from websockets.sync.client import connect
+
+    from reviewbot_server import auth, protocol
+
+    hello = {"type": "hello", "protocol": protocol.VERSION, "token": auth.token(home)}
+    try:
+        with connect(f"ws://127.0.0.1:{port}{protocol.PATH}", proxy=None, open_timeout=5) as server:
+            server.send(json.dumps(hello))
+            server.recv(timeout=5)
+    except ConnectionRefusedError:
+        return False
+    except (OSError, WebSocketException) as error:
+        raise ReviewbotError(
+            f"Port {port} has another program, or a server that is still loading or has an old "
+            "token. Restart `reviewbot serve`, or give it another --port."
+        ) from error
+    return True

@@ -1,0 +1,87 @@
+"""Drafts with no history or a short one, and their language."""
+
+import re
+from importlib.resources import files
+
+import pytest
+
+from reviewbot.drafting.candidates.starters import candidates, library
+from reviewbot.drafting.guard import checks
+from reviewbot.profile import Contacts, Profile, Rules
+from reviewbot.reviews import SUBJECTS, reply_length
+from reviewbot.text.language import foreign, language_of
+from reviewbot.text.sentences import join
+from reviewbot.text.traits import FORBIDDEN, Trait, traits
+from support.product import SAMPLE
+
+LANGUAGES = [path.name[:2] for path in (files("reviewbot.drafting") / "starters").iterdir()]
+ADDRESS = "customer.support@a-rather-long-name.example"
+SPANISH = "La aplicación se cierra sola cada vez que intento abrirla"
+GERMAN = "Die App stürzt jedes Mal ab, wenn ich sie öffnen will"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("contacts", [{}, {"support": ADDRESS}])
+def test_every_starter_passes_the_guards(language, contacts):
+    assert library(language).keys() == library("en").keys() > set(SUBJECTS)
+    for kind in library(language):
+        known = Contacts(Rules(profile=Profile(contacts=contacts)))
+        found = [each.sentences for each in candidates(kind, language, known)]
+        assert len(set(found)) >= 2
+        for sentences in found:
+            text = join(sentences)
+            assert 0 < reply_length(text) <= 350
+            assert (text, checks(sentences)) == (text, ())
+            banned = FORBIDDEN & ~Trait.FOLLOW_UP if kind.startswith("edited") else FORBIDDEN
+            assert [
+                s.text for s in sentences if traits(s.text, banned) or foreign(s.text, language)
+            ] == []
+
+
+def test_straight_after_install_each_review_gets_three_starters(cli):
+    lines = cli.drafts(SAMPLE / "inbox.csv")
+    assert {tuple(draft["source"] for draft in line["drafts"]) for line in lines} == {
+        ("starter",) * 3
+    }
+    assert "payment" in lines[0]["drafts"][0]["text"]
+    assert not re.search(r"[{@]", " ".join(d["text"] for line in lines for d in line["drafts"]))
+
+
+def test_with_no_history_drafts_are_in_the_reviewers_language(fresh):
+    for text, device, expected in [
+        (SPANISH, "en_US", "es"),
+        ("アプリがすぐに落ちます", "", "ja"),
+        ("Top", "de_DE", "de"),
+        ("Top", "", "en"),
+        ("Sovellus kaatuu heti kun yritän avata sen", "", "en"),
+    ]:
+        drafts = fresh.texts(text, 3, language=device)
+        assert [language_of(draft) for draft in drafts] == [expected] * 3
+
+
+def test_the_first_draft_follows_the_habit_and_another_is_in_the_reviewers_language(fresh):
+    def languages():
+        return [language_of(draft) for draft in fresh.texts(GERMAN, 1)]
+
+    fresh.learn(
+        [(f"{SPANISH} {n}", 1, "Sorry that it closes. Which phone is it?") for n in range(9)]
+    )
+    assert languages() == ["en", "en", "de"]
+    reply = "Sentimos mucho que se cierre. ¿Qué teléfono tienes?"
+    fresh.learn([(f"{SPANISH} hoy {n}", 1, reply) for n in range(20)])
+    fresh.learn([(f"It keeps crashing on me {n}", 1, "Sorry about the crash.") for n in range(30)])
+    assert languages()[0] == "de"
+
+
+def test_a_past_reply_in_two_languages_is_not_offered_as_it_is(fresh):
+    reply = "Muchas gracias por escribirnos sobre esto. Please tell us which phone you are using."
+    fresh.learn([(f"It keeps crashing on me {n}", 1, reply) for n in range(9)])
+    drafts = fresh.texts("It keeps crashing on me", 1)
+    assert len(drafts) == 3
+    assert not [draft for draft in drafts if "gracias" in draft and "Please" in draft]
+
+
+def test_the_own_voice_takes_over_where_it_has_something_to_say(fresh):
+    fresh.learn([("Love it, works great", 5, "Cheers, that made our day!")])
+    assert fresh.texts("I love this app", 5)[0] == "Cheers, that made our day!"
+    assert {draft.source for draft in fresh.drafts("It drains my battery", 1)} == {"starter"}

@@ -1,0 +1,1 @@
+"""Repeats the two papers, and trains the weights that ship with reviewbot."""

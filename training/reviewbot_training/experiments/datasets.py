@@ -1,0 +1,77 @@
+"""Reads the public data sets, which are JSON Lines."""
+
+import csv
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reviewbot.reviews import Review, digest
+from reviewbot_training.hsapa import Product, Voted, by_thumbs
+
+
+def records(path: Path) -> Iterator[dict[str, Any]]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        yield from map(json.loads, file)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    review: Review
+    subjects: list[str]  # the main one first
+    flags: list[str]
+
+
+def key_of(review: Review) -> str:
+    return digest(review.app, review.rating, review.text)[:12]
+
+
+def public_reviews(data: Path) -> dict[str, Review]:
+    rows = (row for name in ("play_votes", "pairs") for row in records(data / f"{name}.jsonl.gz"))
+    reviews = (Review(row["text"], row["rating"], row["app"]) for row in rows)
+    return {key_of(review): review for review in reviews}
+
+
+def read_labels(path: Path, reviews: dict[str, Review]) -> list[Labelled]:
+    """A row names a real review by its key, or has the text of an invented one."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return [
+            Labelled(
+                reviews[row["key"]] if "key" in row else Review(row["text"], int(row["rating"])),
+                row["subjects"].split(","),
+                row["flags"].split(",") if row["flags"] else [],
+            )
+            for row in csv.DictReader(file, delimiter="\t")
+        ]
+
+
+def play(folder: Path) -> list[Voted]:
+    about = {
+        row["app"]: re.sub(r"<[^>]*>", " ", f"{row['summary'] or ''} {row['description'] or ''}")
+        for row in records(folder / "play_apps.jsonl")
+    }
+    products: dict[str, Product] = {}
+    reviews = []
+    for row in records(folder / "play_votes.jsonl.gz"):
+        app = row["app"]
+        product = Product(app, row["app_title"] or "", row["category"] or "", about.get(app, ""))
+        product = products.setdefault(app, product)
+        reviews.append(by_thumbs(row["text"], row["rating"], product, row["thumbs_up"]))
+    return reviews
+
+
+def amazon(folder: Path) -> list[Voted]:
+    """Helpful means over three quarters of the votes, as in the paper."""
+    return [
+        Voted(
+            f"{row['summary'] or ''}\n{row['text']}",
+            int(row["stars"]),
+            Product(row["product_id"], row["product_title"] or "", row["category"]),
+            (row["helpful"] / row["total"] > 0.75, row["helpful"] / row["total"]),
+            crowd="",
+        )
+        for row in records(folder / "amazon_votes.jsonl.gz")
+    ]

@@ -1,0 +1,41 @@
+"""Trains the HSAPA that ships in the package, and scores it on the apps that it never saw.
+
+python -m reviewbot_training.helpfulness.shipping DATA core/reviewbot/models/hsapa.safetensors
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from reviewbot.models.bundle import CONFIG, load_hsapa, save_hsapa
+from reviewbot.models.device import choose_device
+from reviewbot.models.download import encoder_folder
+from reviewbot.models.encoder import Encoder
+from reviewbot.models.hsapa import HSAPA
+from reviewbot_training.experiments import datasets
+from reviewbot_training.hsapa import LONG, Product, Recipe, Trainer, auc
+
+
+def main(data: Path, output: Path) -> None:
+    reviews, device = datasets.play(data), choose_device()
+    seen = [review for review in reviews if not review.product.held_out]
+    unseen = [review for review in reviews if review.product.held_out]
+    trainer = Trainer(Encoder(encoder_folder(), device))
+    weights = trainer.new(CONFIG, seen, Recipe()).state_dict()
+    # A user's app is none of these, so their id vectors stay behind.
+    weights["product.ids.weight"] = torch.zeros(CONFIG.products, CONFIG.hidden)
+    model = HSAPA(CONFIG)
+    model.load_state_dict(weights)
+    save_hsapa(model, output)
+
+    print(f"Trained on {len(seen)} reviews of {len({review.product for review in seen})} apps")
+    bare = [replace(review, product=Product(review.product.id)) for review in unseen]
+    for name, tested in (("with metadata", unseen), ("with none", bare)):
+        scores = trainer.scores(load_hsapa(output, device), tested, {})
+        print(f"{name}: AUC {auc(tested, scores):.3f}, long {auc(tested, scores, LONG):.3f}")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
