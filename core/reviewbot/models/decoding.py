@@ -1,4 +1,4 @@
-"""Greedy decoding: free, or held to sentences that the developer has written."""
+"""Greedy decoding for TRRGen, optionally limited to sentences that the developer has written."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,10 +13,6 @@ from reviewbot.models.arrays import Floats
 from reviewbot.models.trrgen import Memory, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, PAD, START
 
-MAX_FORKS = 5000  # about 2 kB each; past this they are all forgotten
-# The forks that a pass tries for a row, and over all rows. More save passes, and waste more work.
-DEPTH, PASS = 12, 192
-
 
 @dataclass(eq=False)
 class Node:
@@ -30,7 +26,7 @@ class Node:
 
 
 def sentence_grammar(sentences: Iterable[Sequence[int]]) -> Node:
-    """Accepts any run of these whole sentences, and so never a splice of two."""
+    """Build a grammar that accepts any sequence of these sentences, but no mix of two."""
     root = Node()
     endings = dict.fromkeys([*GAPS.values(), END], root)
     for ids in sentences:
@@ -42,106 +38,60 @@ def sentence_grammar(sentences: Iterable[Sequence[int]]) -> Node:
 
 
 def padded(rows: Sequence[Sequence[int]]) -> Tensor:
+    """Pad lists of ids to one (rows, longest) tensor."""
     grid = np.full((len(rows), max(map(len, rows))), PAD, np.int64)
     for line, row in zip(grid, rows, strict=True):
         line[: len(row)] = row
     return torch.from_numpy(grid)
 
 
-@dataclass(eq=False)
-class Fork:
-    """The start of a reply, up to where the model has a choice or the reply is over."""
+@dataclass
+class Hypothesis:
+    """A reply so far, and its state in the grammar if there is one."""
 
     ids: list[int]
     node: Node | None
-    state: Tensor = field(init=False)
-    ways: dict[int, "Fork"] = field(default_factory=dict)
-    usual: "Fork | None" = None  # the way that most replies took
-    visits: int = 0
 
     @property
-    def over(self) -> bool:
+    def finished(self) -> bool:
         return self.ids[-1] == END or len(self.ids) > MAX_REPLY
 
-    def guesses(self, count: int) -> list["Fork"]:
-        """Itself and the forks that usually follow, with the last repeated to make up the count."""
-        path = [self]
-        while len(path) < count:
-            usual = path[-1].usual
-            path.append(usual if usual and not usual.over else path[-1])
-        return path
-
-    def after(self, token: int) -> "Fork":
-        """Adds the token, and all that must follow it."""
-        ids, node = [*self.ids, token], self.node and self.node.next[token]
-        while node and len(node.next) == 1 and ids[-1] != END:
-            ((token, node),) = node.next.items()
-            ids.append(token)
-        return Fork(ids, node)
+    def extend(self, logits: Floats) -> None:
+        """Add the likeliest allowed token, then each token that the grammar forces after it."""
+        if self.node is None:
+            self.ids.append(int(logits.argmax()))
+            return
+        token = int(self.node.tokens[logits[self.node.tokens].argmax()])
+        self.ids.append(token)
+        self.node = self.node.next[token]
+        while len(self.node.next) == 1 and not self.finished:
+            ((token, self.node),) = self.node.next.items()
+            self.ids.append(token)
 
 
 class Decoder:
-    """Gives the replies that a full pass for every token would, in far fewer passes.
-
-    With one decoder layer, self-attention sees nothing of the review, so its result at a fork is
-    kept for all later reviews. Each pass also tries the forks that usually follow, and keeps them
-    for as long as the model agrees.
-    """
+    """Runs the model only where a reply has a choice of tokens."""
 
     def __init__(self, model: TRRGen, grammar: Node | None = None) -> None:
         self.model, self.grammar = model, grammar
-        self.words: Floats = model.words.weight.detach().cpu().numpy()
-        self._forget()
-
-    def _forget(self) -> None:
-        self.root, self.known = Fork([START], self.grammar), 0
-        self._learn([self.root])
 
     @torch.inference_mode()
     def generate(self, memory: Memory) -> list[list[int]]:
-        """The reply for each row, ending in END unless it ran out of room."""
-        if self.known > MAX_FORKS:
-            self._forget()
-        forks = [self.root] * len(memory.visible)
-        rows = list(range(len(forks)))
-        while rows:
-            depth = min(DEPTH, 1 + PASS // len(rows))
-            paths = [forks[row].guesses(depth) for row in rows]
-            states = torch.stack([fork.state for path in paths for fork in path])
-            states = self.model.attend_to_review(states.unflatten(0, (len(rows), -1)), memory)
-            for row, path, each in zip(rows, paths, states.cpu().numpy(), strict=True):
-                forks[row] = self._follow(path, each)
-            going = [place for place, row in enumerate(rows) if not forks[row].over]
-            if 0 < len(going) < len(rows):
-                memory = memory.select(torch.tensor(going, device=self.model.device))
-            rows = [rows[place] for place in going]
-            if new := [f for f in dict.fromkeys(forks[r] for r in rows) if not hasattr(f, "state")]:
-                self._learn(new)
-        return [fork.ids[1 : MAX_REPLY + 1] for fork in forks]
+        """Write a reply for each review. It ends in END unless it was cut at MAX_REPLY."""
+        replies = [Hypothesis([START], self.grammar) for _ in range(len(memory.visible))]
+        active = replies
+        while active:
+            for reply, logits in zip(active, self._next_logits(active, memory), strict=True):
+                reply.extend(logits)
+            rows = [row for row, reply in enumerate(active) if not reply.finished]
+            if 0 < len(rows) < len(active):
+                memory = memory.select(torch.tensor(rows, device=self.model.device))
+            active = [active[row] for row in rows]
+        return [reply.ids[1:] for reply in replies]
 
-    @torch.inference_mode()
-    def _learn(self, forks: Sequence[Fork]) -> None:
-        ids = padded([fork.ids for fork in forks]).to(self.model.device)
-        ends = torch.tensor([[len(fork.ids) - 1] for fork in forks], device=ids.device)
-        for fork, state in zip(forks, self.model.attend_at(ids, ends), strict=True):
-            fork.state = state
-        self.known += len(forks)
-
-    def _follow(self, path: Sequence[Fork], states: Floats) -> Fork:
-        """Where the model's choices lead, as far as the path guessed them."""
-        fork = path[0]
-        for guess, state in zip(path, states, strict=True):
-            if guess is not fork:
-                break
-            if (token := self._best(state, fork.node)) not in fork.ways:
-                fork.ways[token] = fork.after(token)
-            fork = fork.ways[token]
-            fork.visits += 1
-            if not guess.usual or fork.visits >= guess.usual.visits:
-                guess.usual = fork
-        return fork
-
-    def _best(self, state: Floats, node: Node | None) -> int:
-        if not node:
-            return int((self.words @ state).argmax())
-        return int(node.tokens[self.words.take(node.tokens, 0).dot(state).argmax()])
+    def _next_logits(self, replies: Sequence[Hypothesis], memory: Memory) -> Floats:
+        model = self.model
+        ids = padded([reply.ids for reply in replies]).to(model.device)
+        last = torch.tensor([len(reply.ids) - 1 for reply in replies], device=model.device)
+        states = model.attend_to_review(model.attend_at(ids, last), memory)
+        return model.logits(states[:, 0]).cpu().numpy()

@@ -173,12 +173,13 @@ class TRRGen(nn.Module):
         states: Tensor = attention(x, attention.keys_values(x, packing), None, True, packing)
         return states
 
-    def attend_at(self, reply: Tensor, ends: Tensor) -> Tensor:
-        """The same at one place in each row, from (batch, 1) places to (batch, width)."""
-        x, places = self.embed(reply), torch.arange(reply.shape[1], device=self.device)
-        last, visible = x.take_along_dim(ends[..., None], 1), (places <= ends)[:, None, None]
-        states: Tensor = self.self_attention(last, self.self_attention.keys_values(x), visible)
-        return states[:, 0]
+    def attend_at(self, reply: Tensor, last: Tensor) -> Tensor:
+        """Run `attend` for one position of each row only, giving (batch, 1, width) states."""
+        x, positions = self.embed(reply), torch.arange(reply.shape[1], device=self.device)
+        query = x.take_along_dim(last[:, None, None], 1)
+        visible = positions <= last[:, None, None, None]
+        states: Tensor = self.self_attention(query, self.self_attention.keys_values(x), visible)
+        return states
 
     def attend_to_review(
         self, states: Tensor, memory: Memory, packing: Packing | None = None

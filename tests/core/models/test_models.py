@@ -7,7 +7,6 @@ import torch
 from safetensors.torch import load_file
 from torch.nn import functional as F
 
-from reviewbot.models import decoding
 from reviewbot.models.decoding import Decoder, padded, sentence_grammar
 from reviewbot.models.download import encoder_folder
 from reviewbot.models.dropout import Dropout
@@ -60,7 +59,7 @@ def test_the_papers_variants(rating, category, leading):
     assert torch.equal(x, other) == (rating == "none")
 
 
-def plainly(model, memory, grammar):
+def decode_token_by_token(model, memory, grammar):
     """Greedy decoding with a full pass for every token."""
     reply = [START]
     while reply[-1] != END and len(reply) <= MAX_REPLY:
@@ -72,36 +71,39 @@ def plainly(model, memory, grammar):
     return reply[1:]
 
 
-@pytest.mark.parametrize("held", [False, True])
+@pytest.mark.parametrize("with_grammar", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("room", [0, 5000])
-def test_decoding_that_skips_remembers_and_guesses_matches_the_full_pass(
-    held, seed, room, monkeypatch
-):
-    monkeypatch.setattr(decoding, "MAX_FORKS", room)
+def test_decoding_matches_a_full_pass_for_every_token(with_grammar, seed):
     model, draw = tiny(context=6), random.Random(seed)
     torch.manual_seed(seed)
     sentences = [draw.choices(range(8, 13), k=draw.randrange(1, 9)) for _ in range(20)]
-    grammar = sentence_grammar(sentences) if held else None
+    grammar = sentence_grammar(sentences) if with_grammar else None
     with torch.no_grad():
         for weights in model.parameters():
             weights.normal_(std=0.5)
         words = padded([draw.choices(range(8, 30), k=draw.randrange(1, 9)) for _ in range(6)])
         memory = model.encode(replace(SOURCE.select([0, 1] * 3), words=words))
-        expected = [plainly(model, memory.select([row]), grammar) for row in range(6)]
+        expected = [decode_token_by_token(model, memory.select([row]), grammar) for row in range(6)]
     decoder = Decoder(model, grammar)
     for rows in ([0], [0, 1, 2], [3], [5, 4, 3, 2, 1, 0], [4]):
         assert decoder.generate(memory.select(rows)) == [expected[row] for row in rows]
 
 
-def test_a_familiar_reply_takes_one_pass():
+def test_tokens_that_the_grammar_forces_cost_no_pass():
     model, passes = tiny(), []
     pairs = examples({1: [20, 21, 22, 23, 24]})
     train(model, pairs, (), Schedule(60, batch=4, rate=0.01, warm_up=5))
-    decoder, memory = Decoder(model), model.encode(collate(pairs, CPU)[0])
+    memory = model.encode(collate(pairs, CPU)[0])
     model.cross_attention.register_forward_hook(lambda *_: passes.append(1))
-    assert decoder.generate(memory) == decoder.generate(memory) == [[20, 21, 22, 23, 24, END]]
-    assert len(passes) == 6 + 1
+    decoder = Decoder(model, sentence_grammar([[20, 21, 22, 23, 24], [25]]))
+    assert decoder.generate(memory) == [[20, 21, 22, 23, 24, END]]
+    assert len(passes) == 2  # one picks the sentence, and one picks END
+
+
+def test_a_sentence_that_is_too_long_is_cut():
+    model, sentence = tiny(), [9] * (MAX_REPLY + 20)
+    replies = Decoder(model, sentence_grammar([sentence])).generate(model.encode(SOURCE))
+    assert replies == [sentence[:MAX_REPLY]] * 2
 
 
 def test_padding_changes_nothing():
