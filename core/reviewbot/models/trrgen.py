@@ -13,8 +13,6 @@ from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from reviewbot.models.dropout import Dropout
-from reviewbot.models.packing import Packing
 from reviewbot.models.vocabulary import PAD
 
 MAX_POSITIONS = 256
@@ -33,7 +31,8 @@ class Config(BaseModel, frozen=True):
     # The defaults are TRRGen. Both "added" is TRRGen-Sum, and both "token" is TRRGen-Order.
     rating: Fusion = "added"
     category: Fusion = "token"
-    # Ours: the width of a review vector that leads the input, with the reply's age. 0 for neither.
+    # Not in the paper: the review's vector, of this width, and the reply's age are two more
+    # leading tokens. 0 leaves both out.
     context: int = Field(default=0, ge=0, le=1024)
 
 
@@ -72,27 +71,21 @@ class Attention(nn.Module):
         self.query = nn.Linear(config.width, config.width)
         self.key_value = nn.Linear(config.width, 2 * config.width)
         self.out = nn.Linear(config.width, config.width)
-        self.dropout = Dropout(config.dropout)
+        self.dropout = nn.Dropout(config.dropout)
         self.norm = nn.LayerNorm(config.width)
 
-    def keys_values(self, x: Tensor, packing: Packing | None = None) -> Tensor:
-        """`x` is (batch, length, width), or packed."""
-        both: Tensor = packing.spread(self.key_value(x)) if packing else self.key_value(x)
-        return both.view(*both.shape[:2], 2, self.heads, -1).permute(2, 0, 3, 1, 4)
+    def keys_values(self, x: Tensor) -> Tensor:
+        """Project (batch, length, width) to (2, batch, heads, length, head width)."""
+        both: Tensor = self.key_value(x).unflatten(-1, (2, self.heads, -1))
+        return both.permute(2, 0, 3, 1, 4)
 
     def forward(
-        self,
-        x: Tensor,
-        keys_values: Tensor,
-        visible: Tensor | None = None,
-        causal: bool = False,
-        packing: Packing | None = None,
+        self, x: Tensor, keys_values: Tensor, visible: Tensor | None = None, causal: bool = False
     ) -> Tensor:
-        query = packing.spread(self.query(x)) if packing else self.query(x)
-        query, (keys, values) = query.unflatten(-1, (self.heads, -1)).transpose(1, 2), keys_values
+        query = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        keys, values = keys_values
         z = F.scaled_dot_product_attention(query, keys, values, visible, is_causal=causal)
-        z = z.transpose(1, 2).flatten(2)
-        normed: Tensor = self.norm(x + self.dropout(self.out(packing.pack(z) if packing else z)))
+        normed: Tensor = self.norm(x + self.dropout(self.out(z.transpose(1, 2).flatten(2))))
         return normed
 
 
@@ -103,7 +96,7 @@ class FeedForward(nn.Module):
         super().__init__()
         self.up = nn.Linear(config.width, config.feed_forward)
         self.down = nn.Linear(config.feed_forward, config.width)
-        self.dropout = Dropout(config.dropout)
+        self.dropout = nn.Dropout(config.dropout)
         self.norm = nn.LayerNorm(config.width)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -125,7 +118,7 @@ class TRRGen(nn.Module):
             self.vector = nn.Linear(config.context, config.width)
             self.age = nn.Linear(1, config.width)
         self.register_buffer("positions", sinusoids(config.width), persistent=False)
-        self.dropout = Dropout(config.dropout)
+        self.dropout = nn.Dropout(config.dropout)
         self.encoder_attention = Attention(config)
         self.encoder_feed_forward = FeedForward(config)
         self.self_attention = Attention(config)
@@ -141,7 +134,7 @@ class TRRGen(nn.Module):
         return x + self.positions[: ids.shape[1]]
 
     def embed_review(self, source: Source) -> Tensor:
-        """Equations 10 and 11 (or 14 to 17): (batch, leading + length, width)."""
+        """Apply equations 10 and 11 (or 14 to 17), giving (batch, leading + length, width)."""
         x, leading = self.embed(source.words), []
         for fusion, feature in (
             (self.config.category, self.categories(source.category)),
@@ -152,25 +145,26 @@ class TRRGen(nn.Module):
             elif fusion == "token":
                 leading.append(feature)
         if self.config.context:
-            # A unit vector's parts are tiny; scaled, they weigh as much as a word's.
+            # Scale the unit vector up, so that it weighs as much as a word.
             leading.append(self.vector(source.vector * math.sqrt(self.config.context)))
             leading.append(self.age(source.age[:, None]))
         return torch.cat([*(token[:, None] for token in leading), x], dim=1)
 
     def encode(self, source: Source) -> Memory:
-        x, attention = self.embed_review(source), self.encoder_attention
-        real = F.pad(source.words != PAD, (x.shape[1] - source.words.shape[1], 0), value=True)
-        packing, visible = Packing(real), real[:, None, None]
-        x = self.dropout(packing.pack(x))
-        x = attention(x, attention.keys_values(x, packing), visible, packing=packing)
-        x = self.encoder_feed_forward(x)
-        return Memory(self.cross_attention.keys_values(x, packing), visible)
+        """Run the encoder layer over a batch of reviews."""
+        x = self.dropout(self.embed_review(source))
+        leading = x.shape[1] - source.words.shape[1]
+        visible = F.pad(source.words != PAD, (leading, 0), value=True)[:, None, None]
+        x = self.encoder_attention(x, self.encoder_attention.keys_values(x), visible)
+        return Memory(self.cross_attention.keys_values(self.encoder_feed_forward(x)), visible)
 
-    def attend(self, reply: Tensor, packing: Packing | None = None) -> Tensor:
-        """The decoder's first half, which no review changes: (batch, length) ids to states."""
-        x, attention = self.embed(reply), self.self_attention
-        x = self.dropout(packing.pack(x) if packing else x)
-        states: Tensor = attention(x, attention.keys_values(x, packing), None, True, packing)
+    def attend(self, reply: Tensor) -> Tensor:
+        """Run the decoder's self-attention: (batch, length) ids to (batch, length, width) states.
+
+        With one decoder layer, these states do not depend on the review.
+        """
+        x = self.dropout(self.embed(reply))
+        states: Tensor = self.self_attention(x, self.self_attention.keys_values(x), causal=True)
         return states
 
     def attend_at(self, reply: Tensor, last: Tensor) -> Tensor:
@@ -181,11 +175,9 @@ class TRRGen(nn.Module):
         states: Tensor = self.self_attention(query, self.self_attention.keys_values(x), visible)
         return states
 
-    def attend_to_review(
-        self, states: Tensor, memory: Memory, packing: Packing | None = None
-    ) -> Tensor:
-        """The second half, in which each state meets the review, and no other state."""
-        x = self.cross_attention(states, memory.keys_values, memory.visible, packing=packing)
+    def attend_to_review(self, states: Tensor, memory: Memory) -> Tensor:
+        """Run the rest of the decoder layer, which takes each state by itself."""
+        x = self.cross_attention(states, memory.keys_values, memory.visible)
         attended: Tensor = self.decoder_feed_forward(x)
         return attended
 
@@ -193,18 +185,19 @@ class TRRGen(nn.Module):
         return F.linear(states, self.words.weight)
 
     def token_loss(self, memory: Memory, reply: Tensor, first: int = 0) -> Tensor:
-        """Each token's cross-entropy, (batch, length - 1 - first), and 0 on padding."""
-        targets = reply[:, 1:, None]
-        packing, scored = Packing(targets[..., 0] != PAD), Packing(targets[:, first:, 0] != PAD)
-        states = self.attend(reply[:, :-1], packing)
-        if first:
-            states = scored.pack(packing.spread(states)[:, first:])
-        logits = self.logits(self.attend_to_review(states, memory, scored))
-        losses = F.cross_entropy(logits, scored.pack(targets[:, first:])[:, 0], reduction="none")
-        return scored.spread(losses[:, None])[..., 0]
+        """Return each token's cross-entropy, (batch, length - 1 - first), with 0 for padding."""
+        targets = reply[:, 1 + first :]
+        real = targets != PAD
+        states = self.attend(reply[:, :-1])[:, first:]
+        states = self.cross_attention(states, memory.keys_values, memory.visible)
+        # Half or more of a batch is often padding, so the two widest layers skip it.
+        logits = self.logits(self.decoder_feed_forward(states[real]))
+        losses = F.cross_entropy(logits, targets[real], reduction="none")
+        return losses.new_zeros(targets.shape).masked_scatter(real, losses)
 
 
 def sinusoids(width: int) -> Tensor:
+    """Build the (MAX_POSITIONS, width) positional encoding of equations 1 and 2."""
     rates = 10_000 ** (-torch.arange(0, width, 2) / width)
     angles = torch.arange(MAX_POSITIONS)[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

@@ -9,7 +9,6 @@ from torch.nn import functional as F
 
 from reviewbot.models.decoding import Decoder, padded, sentence_grammar
 from reviewbot.models.download import encoder_folder
-from reviewbot.models.dropout import Dropout
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.trrgen import Config, Source, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, START, Slots, Vocabulary
@@ -186,18 +185,8 @@ def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact,
     np.testing.assert_allclose(together, [rounded.encode([t])[0] for t in texts], atol=1e-6)
 
 
-def test_dropout_drops_its_share_evenly_and_keeps_the_mean():
-    dropout, ones = Dropout(0.1), torch.ones(20_001, 8)
-    kept = dropout(ones)
-    torch.testing.assert_close(
-        (kept == 0).float().mean(0), torch.full((8,), 0.1), atol=0.01, rtol=0
-    )
-    assert float(kept.mean()) == pytest.approx(1, abs=0.01)
-    assert torch.equal(dropout.eval()(ones), ones)
-
-
 @pytest.mark.parametrize("first", [0, 2])
-def test_a_packed_batch_is_as_surprising_as_each_reply_alone(first):
+def test_each_reply_in_a_batch_has_the_loss_that_it_has_alone(first):
     model, replies = tiny(context=6), [[START, 9, 10, END], [START, 12, 13, 14, 15, 16, END]]
     memory = model.encode(SOURCE)
     together = model.token_loss(memory, padded(replies), first)
