@@ -5,10 +5,11 @@ seconds to every command.
 """
 
 import json
+import threading
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -21,16 +22,16 @@ from torch.nn import functional as F
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.arrays import Floats
-from reviewbot.models.int8 import Int8Layer, pays_on
-from reviewbot.models.packing import Packing
-from reviewbot.models.piece_table import PieceTable
+from reviewbot.models.int8 import Int8Layer, int8_is_faster
 from reviewbot.reviews import Progress, no_progress
 
 WIDTH = 384
 MAX_TOKENS = 128
 START, END, UNKNOWN = 0, 2, 3
-BATCH_TOKENS = (384, 8192)  # on a CPU, where more would outgrow its cache, and on a GPU
-TELLING_LAYER = 9  # later ones blur single words into the sentence's gist
+CPU_BATCH_TOKENS = 384  # more would outgrow the CPU's cache
+GPU_BATCH_TOKENS = 8192
+WORD_LAYERS = 9  # words are read after this many layers; later ones blur them into the sentence
+PIECE_TABLE = "embeddings.word_embeddings.weight"
 EMBEDDINGS = (
     *(f"{kind}_embeddings.weight" for kind in ("position", "token_type")),
     *("LayerNorm.weight", "LayerNorm.bias"),
@@ -47,17 +48,43 @@ BERT_NAMES = {
 @dataclass(frozen=True)
 class Encoded:
     vectors: Tensor  # (texts, WIDTH)
-    states: Tensor  # (all pieces, 2 * WIDTH): each by itself, and in its context
-    sizes: Tensor  # (texts,)
+    states: Tensor  # (all pieces, 2 * WIDTH): each piece by itself, then in its context
+    sizes: Tensor  # (texts,), the number of pieces in each
 
 
 def piece_ids(pieces: SentencePieceProcessor, text: str) -> list[int]:
-    """The model numbers its pieces one higher than SentencePiece, whose 0 is unknown."""
+    """Split a text into the model's ids: one higher than SentencePiece's, whose 0 is unknown."""
     return [piece + 1 if piece else UNKNOWN for piece in pieces.encode(text)]
 
 
+class PieceTable:
+    """The model's vector for each piece, read from the weights file one row at a time.
+
+    The table is 384 MB, and a review needs a few dozen rows. safetensors' `get_slice` either maps
+    the file, and then up to 230 MB of it becomes resident, or is far too slow. So this reads the
+    file's header and finds the rows itself.
+    """
+
+    def __init__(self, weights: Path, device: torch.device) -> None:
+        self.device, self.lock = device, threading.Lock()
+        self.file = weights.open("rb", buffering=0)
+        weakref.finalize(self, self.file.close)
+        header = json.loads(self.file.read(int.from_bytes(self.file.read(8), "little")))
+        self.start: int = self.file.tell() + header[PIECE_TABLE]["data_offsets"][0]
+
+    def __getitem__(self, pieces: Tensor) -> Tensor:
+        """Look up (pieces,) ids on the CPU, giving (pieces, WIDTH) vectors on the device."""
+        distinct, inverse = np.unique(pieces.numpy(), return_inverse=True)
+        rows = np.empty((len(distinct), WIDTH), np.float32)
+        with self.lock:
+            for piece, row in zip(distinct.tolist(), rows, strict=True):
+                self.file.seek(self.start + piece * row.nbytes)
+                self.file.readinto(row.data)
+        return torch.from_numpy(rows[inverse]).to(self.device)
+
+
 class Encoder:
-    """Unless it must be `exact`, it uses 8-bit layers where they are quicker."""
+    """Turns texts into vectors. It uses 8-bit layers where they are faster, unless `exact`."""
 
     def __init__(self, folder: Path, device: torch.device, exact: bool = False) -> None:
         self.device = device
@@ -71,61 +98,71 @@ class Encoder:
                 f"The encoder in {folder} is damaged. Delete it and run `reviewbot download`."
             ) from error
         self.table = PieceTable(folder / "model.safetensors", device)
-        # Copies, so that the file's mapping goes once the layers have been rounded or moved.
-        self.positions, self.kinds, *self.norm = (
+        # Copy these, so that the file is unmapped once the layers are rounded or on a GPU.
+        self.positions, self.token_types, *self.norm = (
             weights[f"embeddings.{name}"].to(device, copy=True) for name in EMBEDDINGS
         )
         self.epsilon = config["layer_norm_eps"]
-        self.rounded = not exact and pays_on(device)
-        layers = (_layer(weights, n, config).to(device) for n in range(config["num_hidden_layers"]))
+        self.rounded = not exact and int8_is_faster(device)
+        layers = (
+            _load_layer(weights, n, config).to(device) for n in range(config["num_hidden_layers"])
+        )
         self.layers = [Int8Layer(layer) if self.rounded else layer for layer in layers]
 
     def encode(self, texts: Sequence[str], progress: Progress = no_progress) -> Floats:
-        """(texts, WIDTH) unit vectors."""
+        """Return (texts, WIDTH) unit vectors."""
         vectors = np.zeros((len(texts), WIDTH), np.float32)
-        for places, encoded in self.batches(texts, progress):
-            vectors[places] = encoded.vectors.cpu().numpy()
+        for indices, encoded in self.batches(texts, progress):
+            vectors[indices] = encoded.vectors.cpu().numpy()
         return vectors
 
     def batches(
         self, texts: Sequence[str], progress: Progress = no_progress
     ) -> Iterator[tuple[list[int], Encoded]]:
-        """Each batch, with the places of its texts."""
+        """Encode the texts in batches, and yield each with the indices of its texts."""
         ids = [[START, *piece_ids(self.pieces, text)[: MAX_TOKENS - 2], END] for text in texts]
-        order = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # like lengths pad least
-        tokens = np.cumsum([len(ids[place]) for place in order])
+        order = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # similar lengths pad least
+        tokens = np.cumsum([len(ids[index]) for index in order])
+        budget = CPU_BATCH_TOKENS if self.device.type == "cpu" else GPU_BATCH_TOKENS
         done = 0
-        for size in np.unique_counts(tokens // BATCH_TOKENS[self.device.type != "cpu"]).counts:
-            places = order[done : done + size]
-            yield places, self._encoded([ids[place] for place in places])
-            progress("Reading reviews", done := done + len(places), len(ids))
+        for size in np.unique_counts(tokens // budget).counts:
+            indices = order[done : done + size]
+            yield indices, self._encode_batch([ids[index] for index in indices])
+            done += len(indices)
+            progress("Reading reviews", done, len(ids))
 
     @torch.no_grad()
-    def _encoded(self, rows: list[list[int]]) -> Encoded:
+    def _encode_batch(self, rows: list[list[int]]) -> Encoded:
+        """Encode rows of ids, which must be sorted from shortest to longest."""
         ids = torch.tensor([i for row in rows for i in row])
         sizes = torch.tensor(list(map(len, rows)), device=self.device)
         real = torch.arange(len(rows[-1]), device=self.device) < sizes[:, None]
-        text_of, places = real.nonzero(as_tuple=True)
-        x = self.table[ids] + self.positions[places] + self.kinds[0]
+        text_of, positions = real.nonzero(as_tuple=True)
+        x = self.table[ids] + self.positions[positions] + self.token_types[0]
         x = F.layer_norm(x, (WIDTH,), self.norm[0], self.norm[1], self.epsilon)
-        telling = self._through(self.layers[:TELLING_LAYER], x, real)
-        last = self._through(self.layers[TELLING_LAYER:], telling, real)
+        words = self._run(self.layers[:WORD_LAYERS], x, real)
+        last = self._run(self.layers[WORD_LAYERS:], words, real)
         vectors = F.normalize(x.new_zeros(len(rows), WIDTH).index_add_(0, text_of, last))
-        return Encoded(vectors, torch.cat([x, telling], 1), sizes)
+        return Encoded(vectors, torch.cat([x, words], 1), sizes)
 
-    def _through(self, layers: Sequence[Callable[..., Tensor]], x: Tensor, real: Tensor) -> Tensor:
-        """`x` has a row for each token, and `real` says where those lie in a padded batch."""
+    def _run(self, layers: Sequence[Callable[..., Tensor]], x: Tensor, real: Tensor) -> Tensor:
+        """Run layers on (all tokens, WIDTH). `real` marks those tokens in the padded batch."""
         if self.rounded:
             runs = [(count, length) for length, count in Counter(real.sum(1).tolist()).items()]
-            return reduce(lambda x, layer: layer(x, runs), layers, x)
-        packing = Packing(real)
-        grid = packing.spread(x)
-        return packing.pack(reduce(lambda x, f: f(x, src_key_padding_mask=~real), layers, grid))
+            for layer in layers:
+                x = layer(x, runs)
+            return x
+        padded = x.new_zeros(*real.shape, WIDTH)
+        padded[real] = x
+        for layer in layers:
+            padded = layer(padded, src_key_padding_mask=~real)
+        return padded[real]
 
 
-def _layer(
+def _load_layer(
     weights: Mapping[str, Tensor], number: int, config: Mapping[str, int]
 ) -> nn.TransformerEncoderLayer:
+    """Build one of torch's layers from a BERT layer's weights."""
     layer = nn.TransformerEncoderLayer(
         WIDTH,
         config["num_attention_heads"],

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
-from reviewbot.models.encoder import UNKNOWN, piece_ids
-from reviewbot.models.piece_table import PieceTable
+from reviewbot.models.encoder import UNKNOWN, PieceTable, piece_ids
 from reviewbot.text.sentences import STOPS
 
 MAX_WORDS = 300

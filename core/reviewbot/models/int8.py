@@ -1,7 +1,8 @@
-"""A Transformer layer whose matrix products run on 8-bit integers, for CPUs that are quick at it.
+"""A Transformer layer whose matrix products run on 8-bit integers, on CPUs where that is fast.
 
 Each token is scaled by itself and nothing is padded, so a text's result does not depend on which
-others share its batch.
+others share its batch. torch's dynamic quantisation is deprecated and lacks that property, and
+torchao's is slower.
 """
 
 import copy
@@ -11,33 +12,33 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-PEAK = 127
+INT8_MAX = 127
 
 
-def pays_on(device: torch.device) -> bool:
-    """torch multiplies integers quickly only with AVX-512 VNNI."""
+def int8_is_faster(device: torch.device) -> bool:
+    """Check for AVX-512 VNNI, without which torch multiplies integers slowly."""
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
 
 
-def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Integers, and the (rows, 1) scales that bring them back."""
-    scales = rows.abs().amax(1, keepdim=True).div_(PEAK)
+def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Round each row to 8-bit integers, and return them with their (rows, 1) scales."""
+    scales = rows.abs().amax(1, keepdim=True).div_(INT8_MAX)
     return (rows / scales).round_().to(torch.int8), scales
 
 
 class Int8Linear:
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        integers, scales = _rounded(weight)
+        integers, scales = _quantize(weight)
         self.integers, self.scales, self.bias = integers.T.contiguous(), scales.T, bias.clone()
 
     def __call__(self, x: Tensor) -> Tensor:
-        integers, scales = _rounded(x)
+        integers, scales = _quantize(x)
         y = torch._int_mm(integers, self.integers).float().mul_(scales)
         return torch.addcmul(self.bias, y, self.scales, out=y)
 
 
 class Int8Layer:
-    """Stands in for a post-norm layer with GELU, and keeps none of that layer's memory."""
+    """Replaces a post-norm layer with GELU. It copies what it needs, so the layer is freed."""
 
     @torch.no_grad()
     def __init__(self, layer: nn.TransformerEncoderLayer) -> None:
@@ -51,11 +52,13 @@ class Int8Layer:
         )
 
     def __call__(self, x: Tensor, runs: Sequence[tuple[int, int]]) -> Tensor:
-        """`x` is (all tokens, width). `runs` has the count and length of each run of equally long
-        texts in it."""
+        """Run the layer on (all tokens, width).
+
+        `runs` has the count and the length of each run of equally long texts.
+        """
         parts = self.project(x).split([count * length for count, length in runs])
-        heard = [self._attend(part, *run) for part, run in zip(parts, runs, strict=True)]
-        x = self.norm1(self.out(torch.cat(heard)).add_(x))
+        attended = [self._attend(part, *run) for part, run in zip(parts, runs, strict=True)]
+        x = self.norm1(self.out(torch.cat(attended)).add_(x))
         normed: Tensor = self.norm2(self.down(F.gelu(self.up(x))).add_(x))
         return normed
 
@@ -63,5 +66,5 @@ class Int8Layer:
         query, keys, values = projected.view(count, length, 3, self.heads, -1).permute(
             2, 0, 3, 1, 4
         )
-        heard = F.scaled_dot_product_attention(query, keys, values)
-        return heard.transpose(1, 2).reshape(count * length, -1)
+        attended = F.scaled_dot_product_attention(query, keys, values)
+        return attended.transpose(1, 2).reshape(count * length, -1)

@@ -175,7 +175,7 @@ def test_rows_read_from_the_file_agree_with_the_whole_table(exact):
 
 
 def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact, monkeypatch):
-    monkeypatch.setattr("reviewbot.models.encoder.pays_on", lambda _: True)
+    monkeypatch.setattr("reviewbot.models.encoder.int8_is_faster", lambda _: True)
     texts = [review.text for review in read_file(SAMPLE / "inbox.csv").reviews]
     texts += ["", "Good", "Nice", "アプリが起動しません", "😡" * 9, "It crashes. " * 200]
     rounded = Encoder(encoder_folder(), CPU)
