@@ -17,7 +17,9 @@ INT8_MAX = 127
 
 def int8_is_faster(device: torch.device) -> bool:
     """Check for AVX-512 VNNI, without which torch multiplies integers slowly."""
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    # The public `get_capabilities` would need a far newer torch than anything else here does.
+    has_vnni = getattr(torch.cpu, "_is_vnni_supported", None)
+    return device.type == "cpu" and has_vnni is not None and bool(has_vnni())
 
 
 def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from torch.nn import functional as F
 from reviewbot.models.decoding import Decoder, padded, sentence_grammar
 from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import Encoder
+from reviewbot.models.int8 import int8_is_faster
 from reviewbot.models.trrgen import Config, Source, TRRGen
 from reviewbot.models.vocabulary import END, GAPS, MAX_REPLY, START, Slots, Vocabulary
 from reviewbot.sources.reviews import read_file
@@ -183,6 +185,12 @@ def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact,
     likeness = (together * exact.encode(texts)).sum(1)
     assert 0.99 < likeness.min() < 0.9999
     np.testing.assert_allclose(together, [rounded.encode([t])[0] for t in texts], atol=1e-6)
+
+
+@pytest.mark.skipif(not Path("/proc/cpuinfo").exists(), reason="needs Linux's list of CPU flags")
+def test_8_bits_are_used_only_on_a_cpu_with_vnni():
+    assert int8_is_faster(CPU) == ("avx512_vnni" in Path("/proc/cpuinfo").read_text().split())
+    assert not int8_is_faster(torch.device("cuda"))
 
 
 @pytest.mark.parametrize("first", [0, 2])
