@@ -1,4 +1,4 @@
-"""Training examples, and their batches."""
+"""TRRGen's training: examples, batches, subwords and the loop."""
 
 import copy
 import io
@@ -32,6 +32,7 @@ class Example:
 
 
 def collate(examples: Sequence[Example], device: torch.device) -> tuple[Source, Tensor]:
+    """Pad examples into the model's input and the (batch, length) ids of the replies."""
     source = Source(
         words=padded([example.review for example in examples]),
         rating=torch.tensor([example.rating for example in examples]),
@@ -43,20 +44,24 @@ def collate(examples: Sequence[Example], device: torch.device) -> tuple[Source, 
 
 
 def in_order(examples: Sequence[Example], size: int) -> list[Sequence[Example]]:
+    """Split the examples into batches, keeping their order."""
     return [examples[start : start + size] for start in range(0, len(examples), size)]
 
 
 def shuffled(examples: Sequence[Example], size: int, seed: int) -> Iterator[Sequence[Example]]:
-    """Batches without end. They are not sorted by length: a stock reply would fill whole batches,
-    and the model would learn half as fast."""
+    """Draw batches by weight, without end.
+
+    They are not sorted by length: a stock reply would fill whole batches, and the model would learn
+    half as fast.
+    """
     random = np.random.default_rng(seed)
-    chances = np.array([example.weight for example in examples], np.float64)
+    weights = np.array([example.weight for example in examples], np.float64)
     while True:
-        yield [examples[i] for i in random.choice(len(examples), size, p=chances / chances.sum())]
+        yield [examples[i] for i in random.choice(len(examples), size, p=weights / weights.sum())]
 
 
 def learn_subwords(texts: Iterable[str], size: int, phrases: bool = False) -> bytes:
-    """`size` is a ceiling: a short history yields fewer subwords.
+    """Train a SentencePiece model of about `size` subwords, or fewer for a short history.
 
     With `phrases`, a piece may span words. A developer's stock sentences then take a few
     tokens each, which makes training and decoding that much faster.
@@ -86,7 +91,7 @@ def learn_subwords(texts: Iterable[str], size: int, phrases: bool = False) -> by
     return model.getvalue()
 
 
-WORD_DROPOUT = 0.4  # makes a model lean on the review vector, which generalises better than words
+WORD_DROPOUT = 0.4  # makes a model rely on the review vector, which generalises better than words
 
 
 @dataclass(frozen=True)
@@ -101,6 +106,7 @@ class Schedule:
     seed: int = 0
 
     def share_of_rate(self, step: int) -> float:
+        """Return the learning rate's factor at a step: a linear warm-up, then a linear decay."""
         return min((step + 1) / self.warm_up, 1.05 - step / self.steps)
 
 
@@ -112,6 +118,7 @@ class Result:
 
 @torch.inference_mode()
 def validation_loss(model: TRRGen, examples: Sequence[Example]) -> float:
+    """Return the mean cross-entropy per token of the replies."""
     model.eval()
     total = 0.0
     for batch in in_order(sorted(examples, key=lambda example: len(example.reply)), 64):
@@ -129,14 +136,16 @@ def train(
     label: str = "Training TRRGen",
     checked: Callable[[float], object] = float,
 ) -> Result:
-    """Stops when the validation loss no longer falls, and leaves the model at its best.
-    With no validation pairs, it takes every step. `checked` is told each validation loss."""
+    """Train until the validation loss stops falling, and leave the model at its best.
+
+    With no validation pairs, take every step. `checked` is called with each validation loss.
+    """
     torch.manual_seed(schedule.seed)
     optimizer = torch.optim.AdamW(
         model.parameters(), schedule.rate, betas=(0.9, 0.98), weight_decay=0.1, fused=True
     )
     rates = torch.optim.lr_scheduler.LambdaLR(optimizer, schedule.share_of_rate)
-    best, weights = Result(schedule.steps, math.inf), None
+    best, best_weights = Result(schedule.steps, math.inf), None
     batches = shuffled(examples, schedule.batch, schedule.seed)
     for step in range(1, schedule.steps + 1):
         _step(model, optimizer, next(batches), schedule)
@@ -145,12 +154,12 @@ def train(
         if validation and (step % schedule.check_every == 0 or step == schedule.steps):
             checked(loss := validation_loss(model, validation))
             if loss < best.loss:
-                best, weights = Result(step, loss), copy.deepcopy(model.state_dict())
+                best, best_weights = Result(step, loss), copy.deepcopy(model.state_dict())
             elif step - best.steps >= schedule.patience * schedule.check_every:
                 progress(label, step, step)
                 break
-    if weights:
-        model.load_state_dict(weights)
+    if best_weights:
+        model.load_state_dict(best_weights)
     model.eval()
     return best
 

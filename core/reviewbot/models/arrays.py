@@ -1,4 +1,4 @@
-"""The type of NumPy's vectors. It stands apart so that naming it does not import torch."""
+"""The type of NumPy's vectors. It has its own module so that using it does not import torch."""
 
 import numpy as np
 from numpy.typing import NDArray

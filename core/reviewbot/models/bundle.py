@@ -19,8 +19,7 @@ from reviewbot.models.vocabulary import Slots, Vocabulary
 
 
 class Calibration(BaseModel, frozen=True):
-    """A line from the saving that the history predicts for a draft to what held-back replies
-    showed."""
+    """A linear fit from a draft's predicted saving to the saving on held-out replies."""
 
     slope: float = 1.0
     intercept: float = 0.0
@@ -64,7 +63,7 @@ class Bundle:
 
     @classmethod
     def load(cls, folder: Path, device: torch.device) -> "Bundle":
-        """Reads the files whole and closes them, so that Windows can still delete them."""
+        """Load a saved model. No file stays open or mapped, so Windows can still delete it."""
         try:
             manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
             vocabulary = Vocabulary((folder / "vocabulary.model").read_bytes(), manifest.slots)
@@ -84,11 +83,12 @@ class Bundle:
         )
 
 
-OWN = UNSEEN + 1  # the app's id vector, which is zero until it is adapted
+OWN = UNSEEN + 1  # the product id of the user's app; its vector is zero until it is adapted
 CONFIG = HsapaConfig(products=OWN + 1, outputs=3)
 
 
 def load_hsapa(adapted: Path | None, device: torch.device) -> HSAPA:
+    """Load the weights that were adapted to an app, or else the shipped ones."""
     model = HSAPA(CONFIG)
     try:
         source = adapted or files(__package__) / "weights/hsapa.safetensors"
@@ -101,4 +101,5 @@ def load_hsapa(adapted: Path | None, device: torch.device) -> HSAPA:
 
 
 def save_hsapa(model: HSAPA, path: Path) -> None:
+    """Save the weights in half precision."""
     write_whole(path, save({name: part.half().cpu() for name, part in model.state_dict().items()}))

@@ -14,7 +14,7 @@ from reviewbot.models.encoder import WIDTH, Encoded, Encoder
 from reviewbot.reviews import PREDICTED_FLAGS, SUBJECTS, Progress, Review, no_progress
 from reviewbot.text.phrases import says
 
-# The patterns among its inputs, in their order.
+# The patterns that are inputs to the classifier. The shipped weights depend on this order.
 CUES = (
     *("life_at_risk", "danger", "legal", "money", "personal_data", "unanswered"),
     *("wrote_already", "lost_data", "fault"),
@@ -23,7 +23,7 @@ HIDDEN = 256
 
 
 def cues_of(reviews: Sequence[Review]) -> Tensor:
-    """(reviews, cues + 6): the patterns that each matches, its stars and its length."""
+    """Build (reviews, cues + 6) features: the patterns that match, the stars and the length."""
     return torch.tensor(
         [
             [says(cue, review.clipped) for cue in CUES]
@@ -45,32 +45,33 @@ class ReviewClassifier(nn.Module):
 
     @classmethod
     def shipped(cls, device: torch.device) -> "ReviewClassifier":
-        reader = cls()
-        reader.load_state_dict(
+        """Load the weights that come with the package."""
+        classifier = cls()
+        classifier.load_state_dict(
             load((files(__package__) / "weights/classifier.safetensors").read_bytes())
         )
-        return reader.to(device).eval()
+        return classifier.to(device).eval()
 
     def forward(self, encoded: Encoded, cues: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits of subjects and of concerns. A maximum over words lets one word decide."""
+        """Return the logits of subjects and of flags. Max pooling lets a single word decide."""
         words = self.words(encoded.states)
         review_of = torch.repeat_interleave(encoded.sizes)[:, None].expand_as(words)
-        peaks = words.new_zeros(len(cues), HIDDEN).scatter_reduce(0, review_of, words, "amax")
-        # Scaled, a unit vector and a cue learn as fast as the rest.
-        heard = self.dropout(torch.cat([peaks, 10 * encoded.vectors], 1))
-        logits = self.out(torch.cat([heard, 5 * cues], 1))
+        pooled = words.new_zeros(len(cues), HIDDEN).scatter_reduce(0, review_of, words, "amax")
+        # Scale the unit vector and the cues up, so that their weights learn as fast as the rest.
+        features = self.dropout(torch.cat([pooled, 10 * encoded.vectors], 1))
+        logits = self.out(torch.cat([features, 5 * cues], 1))
         return logits[:, : len(SUBJECTS)], logits[:, len(SUBJECTS) :]
 
     @torch.inference_mode()
     def read(
         self, encoder: Encoder, reviews: Sequence[Review], progress: Progress = no_progress
     ) -> tuple[Floats, Floats, Floats]:
-        """For each review: its vector, the chance of each subject, and that of each concern."""
-        found = np.zeros((len(reviews), WIDTH + len(SUBJECTS) + len(PREDICTED_FLAGS)), np.float32)
-        for places, encoded in encoder.batches([review.text for review in reviews], progress):
-            cues = cues_of([reviews[place] for place in places]).to(encoder.device)
-            subjects, concerns = self(encoded, cues)
-            parts = [encoded.vectors, subjects.softmax(1), concerns.sigmoid()]
-            found[places] = torch.cat(parts, 1).cpu().numpy()
-        vectors, about, concerning = np.split(found, [WIDTH, WIDTH + len(SUBJECTS)], axis=1)
-        return vectors, about, concerning
+        """Return the reviews' vectors, and their probabilities of each subject and each flag."""
+        rows = np.zeros((len(reviews), WIDTH + len(SUBJECTS) + len(PREDICTED_FLAGS)), np.float32)
+        for indices, encoded in encoder.batches([review.text for review in reviews], progress):
+            cues = cues_of([reviews[index] for index in indices]).to(encoder.device)
+            subjects, flags = self(encoded, cues)
+            parts = [encoded.vectors, subjects.softmax(1), flags.sigmoid()]
+            rows[indices] = torch.cat(parts, 1).cpu().numpy()
+        vectors, by_subject, by_flag = np.split(rows, [WIDTH, WIDTH + len(SUBJECTS)], axis=1)
+        return vectors, by_subject, by_flag

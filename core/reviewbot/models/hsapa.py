@@ -17,15 +17,15 @@ from reviewbot.models.hsapa_input import Passages
 
 UNSEEN = 0  # the id of a product that has no vector of its own
 LENGTH_STEPS = 24
-FEW = 16  # runs, which are quicker in one grid
-METADATA = 300  # characters
+ONE_GRID_RUNS = 16  # up to this many runs are faster in one grid than in several
+MAX_METADATA = 300  # characters
 
 
 class Config(BaseModel, frozen=True):
     # Both off is HBiLSTM; sentiment alone is HSA, and product alone is HPA.
     sentiment: bool = True
     product: bool = True
-    # Ours: the classifier also sees the review's length and stars.
+    # Not in the paper: the classifier also sees the review's length and stars.
     features: bool = True
     products: int = 1
     outputs: int = 1
@@ -39,7 +39,7 @@ class Batch:
     reviews: Passages
     rating: Tensor  # (batch,), 1 to 5, or 0 if unknown
     metadata: Passages  # of the distinct products
-    described_by: Tensor  # (batch,), each review's place in `metadata`
+    described_by: Tensor  # (batch,), each review's index in `metadata`
     product: Tensor  # (batch,) ids
 
 
@@ -50,39 +50,41 @@ class Verdict:
 
 
 def describe(title: str, category: str, description: str) -> str:
-    """What the product's CNN reads."""
-    return f"{title} {category.replace('_', ' ').lower()} {description}".strip()[:METADATA]
+    """Join an app's metadata into the text that the product's CNN reads."""
+    return f"{title} {category.replace('_', ' ').lower()} {description}".strip()[:MAX_METADATA]
 
 
 class Layout:
     """Runs of rows, such as sentences of words, laid out as grids for an LSTM.
 
-    Each direction has its padding last, where it changes no state. On a CPU, runs of like length
-    share a grid, since torch's packed sequences train slowly there. A GPU takes one grid.
+    Each direction has its padding last, where it changes no state. On a CPU, runs of similar
+    length share a grid, since torch's packed sequences train slowly there. A GPU uses one.
     """
 
     def __init__(self, sizes: Tensor, device: torch.device) -> None:
         self.count, self.run_of = len(sizes), torch.repeat_interleave(sizes).to(device)
         starts = sizes.cumsum(0) - sizes
-        classes = (2 * sizes.clamp(min=2).log2()).ceil() * (
-            device.type == "cpu" and len(sizes) > FEW
-        )
-        self.shapes, ahead, back, real = [], [], [], []
-        for kind in classes.unique():
-            first, size = starts[classes == kind, None], sizes[classes == kind, None]
+        if device.type == "cpu" and len(sizes) > ONE_GRID_RUNS:
+            buckets = (2 * sizes.clamp(min=2).log2()).ceil()
+        else:
+            buckets = torch.zeros_like(sizes)
+        self.shapes, forward, backward, real = [], [], [], []
+        for bucket in buckets.unique():
+            first, size = starts[buckets == bucket, None], sizes[buckets == bucket, None]
             steps = torch.arange(int(size.max()))
             self.shapes.append((len(size), len(steps)))
-            ahead.append((first + steps.minimum(size - 1)).flatten())
-            back.append((first + (size - 1 - steps).clamp(min=0)).flatten())
+            forward.append((first + steps.minimum(size - 1)).flatten())
+            backward.append((first + (size - 1 - steps).clamp(min=0)).flatten())
             real.append((steps < size).flatten())
         cells = torch.cat(real).nonzero()[:, 0]
         # For each direction: the row in each cell, and the cell of each row.
         self.directions = [
             (rows.to(device), cells[rows[cells].argsort()].to(device))
-            for rows in (torch.cat(ahead), torch.cat(back))
+            for rows in (torch.cat(forward), torch.cat(backward))
         ]
 
     def states(self, rows: Tensor, lstms: nn.ModuleList) -> Tensor:
+        """Run one LSTM in each direction, giving (rows, 2 * hidden) states."""
         halves = []
         for lstm, (row_in, cell_of) in zip(lstms, self.directions, strict=True):
             grids = rows.index_select(0, row_in).split([math.prod(s) for s in self.shapes])
@@ -91,6 +93,7 @@ class Layout:
         return torch.cat(halves, 1)
 
     def sums(self, rows: Tensor) -> Tensor:
+        """Add up the rows of each run."""
         return rows.new_zeros(self.count, rows.shape[1]).index_add(0, self.run_of, rows)
 
 
@@ -99,21 +102,23 @@ class Level(nn.Module):
 
     def __init__(self, width: int, config: Config, attends: bool) -> None:
         super().__init__()
-        self.lstms = nn.ModuleList(nn.LSTM(width, config.hidden, batch_first=True) for _ in "→←")
+        self.lstms = nn.ModuleList(
+            nn.LSTM(width, config.hidden, batch_first=True) for _ in range(2)
+        )
         if attends:
             self.state = nn.Linear(2 * config.hidden, config.hidden)
             self.query = nn.Linear(config.hidden, config.hidden, bias=False)
             self.score = nn.Linear(config.hidden, 1, bias=False)
 
     def forward(self, rows: Tensor, layout: Layout, query: Tensor | None) -> tuple[Tensor, Tensor]:
-        """A (runs, 2 * hidden) summary, and each row's (rows, 1) weight in its run."""
+        """Return (runs, 2 * hidden) summaries, and each row's (rows, 1) weight in its run."""
         states = layout.states(rows, self.lstms)
         if query is None:
-            shares = states.new_ones(len(states), 1)
+            scores = states.new_ones(len(states), 1)
         else:
-            asked = self.query(query).index_select(0, layout.run_of)
-            shares = self.score(torch.tanh(self.state(states) + asked)).exp()  # tanh bounds it
-        weights = shares / layout.sums(shares)[layout.run_of]
+            queries = self.query(query).index_select(0, layout.run_of)
+            scores = self.score(torch.tanh(self.state(states) + queries)).exp()  # tanh bounds it
+        weights = scores / layout.sums(scores)[layout.run_of]
         return layout.sums(weights * states), weights
 
 
@@ -126,7 +131,7 @@ class Branch(nn.Module):
     def forward(
         self, x: Tensor, words: Layout, sentences: Layout, query: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        """The (batch, 2 * hidden) review vectors, and each word's weight times its sentence's."""
+        """Return (batch, 2 * hidden) vectors, and each word's weight times its sentence's."""
         summaries, alpha = self.words(x, words, None if query is None else query[sentences.run_of])
         vectors, beta = self.sentences(summaries, sentences, query)
         return vectors, (alpha * beta[words.run_of])[:, 0]
@@ -145,8 +150,8 @@ class Product(nn.Module):
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
         grid = nn.utils.rnn.pad_sequence(x.split(batch.metadata.word_counts.tolist()), True)
-        beyond = torch.arange(grid.shape[1]) >= batch.metadata.word_counts[:, None, None]
-        maps = F.relu(self.convolution(grid.mT)).masked_fill(beyond.to(x.device), 0)
+        padding = torch.arange(grid.shape[1]) >= batch.metadata.word_counts[:, None, None]
+        maps = F.relu(self.convolution(grid.mT)).masked_fill(padding.to(x.device), 0)
         related = self.dense(maps.amax(2))[batch.described_by]
         return torch.tanh(self.mix(torch.cat([related, self.ids(batch.product)], 1)))
 
@@ -170,9 +175,10 @@ class HSAPA(nn.Module):
             self.branches["product"] = Branch(config)
         if not self.branches:
             self.branches["plain"] = Branch(config, attends=False)
+        width = 2 * config.hidden * len(self.branches)
         if config.features:
             self.features = nn.Linear(LENGTH_STEPS + 6, config.hidden)
-        width = config.hidden * (2 * len(self.branches) + config.features)
+            width += config.hidden
         self.classifier = nn.Linear(width, config.outputs)
 
     def forward(self, batch: Batch) -> Verdict:
@@ -192,7 +198,7 @@ class HSAPA(nn.Module):
 
 
 def _features(batch: Batch) -> Tensor:
-    """The length as soft steps from 7 to 3,000 characters, and the stars."""
+    """Encode the length as soft steps from 7 to 3,000 characters, and the stars as one-hot."""
     steps = torch.linspace(2, 8, LENGTH_STEPS, device=batch.rating.device)
     length = torch.tanh(3 * (batch.reviews.characters[:, None].log1p() - steps))
     return torch.cat([length / 2, 2 * F.one_hot(batch.rating, 6)], 1)

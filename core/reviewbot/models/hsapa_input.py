@@ -39,6 +39,7 @@ class Passage:
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
+    """Find the start and end of each word that HSAPA reads."""
     return [found.span() for found in islice(WORD.finditer(text), MAX_WORDS)]
 
 
@@ -49,7 +50,7 @@ class Cutter:
         )
 
     def cut(self, text: str) -> Passage:
-        """A text with no words gets one unknown word, so that it too has a score."""
+        """Cut a text into sentences, words and pieces. An empty text gets one unknown word."""
         spans = word_spans(text) or [(0, 0)]
         sizes, last = [0], 0
         for start, end in spans:
@@ -79,13 +80,13 @@ class Passages:
 
     @classmethod
     def of(cls, passages: Sequence[Passage], table: PieceTable) -> Self:
-        """`table` is the encoder's vector for each piece. It stands in for the paper's GloVe."""
+        """Batch passages. A word is the mean of its pieces' vectors, where the paper has GloVe."""
         pieces = torch.from_numpy(np.concatenate([p.pieces for p in passages]))
         sizes = torch.from_numpy(np.concatenate([p.word_sizes for p in passages]))
         starts = sizes.cumsum(0, dtype=torch.int32) - sizes
-        places = torch.arange(len(pieces), dtype=torch.int32, device=table.device)
+        indices = torch.arange(len(pieces), dtype=torch.int32, device=table.device)
         return cls(
-            torch.nn.functional.embedding_bag(places, table[pieces], starts.to(table.device)),
+            torch.nn.functional.embedding_bag(indices, table[pieces], starts.to(table.device)),
             torch.from_numpy(np.concatenate([p.sentence_sizes for p in passages])).long(),
             torch.tensor([len(p.sentence_sizes) for p in passages]),
             torch.tensor([len(p.word_sizes) for p in passages]),

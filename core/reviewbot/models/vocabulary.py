@@ -11,7 +11,7 @@ from reviewbot.text.contacts import CONTACT, contacts_in
 from reviewbot.text.sentences import NAME, Sentence
 
 PAD, UNKNOWN, START, END = range(4)
-GAPS = {" ": 4, "\n": 5, "\n\n": 6, "": 7}  # one of these parts two sentences
+GAPS = {" ": 4, "\n": 5, "\n\n": 6, "": 7}  # what can stand between two sentences
 APP = "⟨app⟩"
 SLOTS_OF_A_KIND = {"link": 64, "email": 16, "phone": 8, "handle": 8}
 GAP_SYMBOLS = [f"⟨gap{number}⟩" for number in GAPS.values()]
@@ -31,6 +31,7 @@ class Slots(BaseModel, frozen=True):
 
     @classmethod
     def learn(cls, app_name: str, sentences: Iterable[str]) -> "Slots":
+        """Give a slot to each of the most common contacts in the sentences."""
         used: Counter[str] = Counter()
         contacts = {}
         for contact, _ in Counter(c for s in sentences for c in contacts_in(s)).most_common():
@@ -42,6 +43,7 @@ class Slots(BaseModel, frozen=True):
         return cls(app_name=app_name, contacts=contacts)
 
     def mask(self, text: str) -> str:
+        """Replace the contacts and the app's name with their slots."""
         text = CONTACT.sub(lambda found: self.contacts.get(found[0], found[0]), text)
         if self.app_name:
             text = re.sub(rf"(?<![\w/.@⟨]){re.escape(self.app_name)}(?!\w)", APP, text)
@@ -72,17 +74,17 @@ class Vocabulary:
         return [START, *ids[:-1], END][:MAX_REPLY]
 
     def sentences(self, ids: Sequence[int]) -> tuple[Sentence, ...]:
-        """The inverse of `reply`."""
+        """Decode a reply's ids, without START, back into its sentences."""
         gaps = {i: gap for gap, i in GAPS.items()} | {END: " "}
         found, start = [], 0
-        for place, i in enumerate(ids):
-            if i in gaps:
-                text = self.slots.unmask(self.pieces.decode(list(ids[start:place])))
-                found.append(Sentence(text, gaps[i]))
-                start = place + 1
+        for index, token in enumerate(ids):
+            if token in gaps:
+                text = self.slots.unmask(self.pieces.decode(list(ids[start:index])))
+                found.append(Sentence(text, gaps[token]))
+                start = index + 1
         return tuple(found)
 
 
 def as_prompt(review: str) -> str:
-    """A review on one line, with no contacts, and unable to spell a slot."""
+    """Put a review on one line, and remove its contacts and the brackets that mark a slot."""
     return " ".join(re.sub("[⟨⟩]", " ", CONTACT.sub(" ", review[:2000])).split())

@@ -41,7 +41,7 @@ def tiny(**more):
     return TRRGen(Config(vocabulary=30, categories=2, width=16, feed_forward=32, **more)).eval()
 
 
-def test_the_category_leads_and_the_rating_is_added_to_every_word():
+def test_the_category_is_the_first_token_and_the_rating_is_added_to_every_word():
     model = tiny()
     x = model.embed_review(SOURCE)
     assert torch.equal(x[:, 0], model.categories(SOURCE.category))
@@ -52,7 +52,7 @@ def test_the_category_leads_and_the_rating_is_added_to_every_word():
     ("rating", "category", "leading"),
     [("none", "none", 0), ("added", "added", 0), ("token", "token", 2)],
 )
-def test_the_papers_variants(rating, category, leading):
+def test_each_variant_of_the_paper_adds_or_prepends_its_features(rating, category, leading):
     model = tiny(rating=rating, category=category)
     x = model.embed_review(SOURCE)
     assert x.shape[1] == leading + 4
@@ -61,12 +61,11 @@ def test_the_papers_variants(rating, category, leading):
 
 
 def decode_token_by_token(model, memory, grammar):
-    """Greedy decoding with a full pass for every token."""
+    """Decode greedily, with a full pass for every token."""
     reply = [START]
     while reply[-1] != END and len(reply) <= MAX_REPLY:
-        scores = model.logits(model.attend_to_review(model.attend(torch.tensor([reply])), memory))[
-            0, -1
-        ]
+        states = model.attend_to_review(model.attend(torch.tensor([reply])), memory)
+        scores = model.logits(states)[0, -1]
         reply.append(max(grammar.next if grammar else range(30), key=scores.__getitem__))
         grammar = grammar and grammar.next[reply[-1]]
     return reply[1:]
@@ -107,7 +106,7 @@ def test_a_sentence_that_is_too_long_is_cut():
     assert replies == [sentence[:MAX_REPLY]] * 2
 
 
-def test_padding_changes_nothing():
+def test_padding_a_review_does_not_change_the_loss():
     model, reply = tiny(context=6), torch.tensor([[START, 9, END]])
     padded = SOURCE.select(torch.tensor([1]))
     bare = replace(padded, words=padded.words[:, :2])
@@ -121,27 +120,27 @@ def examples(replies):
     ]
 
 
-def test_it_learns_to_answer_by_rating_and_a_grammar_holds_it_to_whole_sentences():
+def test_trrgen_learns_to_answer_by_rating_and_a_grammar_limits_it_to_whole_sentences():
     model, pairs = tiny(), examples({1: [20, 21, 22], 5: [23]})
     train(model, pairs, (), Schedule(80, batch=8, rate=0.01, warm_up=5))
     with torch.no_grad():
         memory = model.encode(collate(pairs, CPU)[0])
     assert Decoder(model).generate(memory) == [[20, 21, 22, END], [23, END]]
-    held = Decoder(model, sentence_grammar([[20, 25, 22], [23]])).generate(memory)
-    assert held == [[20, 25, 22, END], [23, END]]
+    limited = Decoder(model, sentence_grammar([[20, 25, 22], [23]])).generate(memory)
+    assert limited == [[20, 25, 22, END], [23, END]]
 
 
 def test_training_stops_on_validation_loss_and_keeps_the_best_weights():
-    model, unlike, steps = tiny(), examples({1: [27, 28, 29]}), []
+    model, validation, steps = tiny(), examples({1: [27, 28, 29]}), []
     schedule = Schedule(500, batch=8, rate=0.01, warm_up=5, check_every=10)
     result = train(
-        model, examples({1: [20, 21]}), unlike, schedule, lambda *step: steps.append(step[1])
+        model, examples({1: [20, 21]}), validation, schedule, lambda *step: steps.append(step[1])
     )
     assert max(steps) == result.steps + 30 < 500
-    assert validation_loss(model, unlike) == pytest.approx(result.loss)
+    assert validation_loss(model, validation) == pytest.approx(result.loss)
 
 
-def test_slots_and_any_script_come_back_exactly():
+def test_slots_and_any_script_survive_encoding_and_decoding():
     text = "Fernly: see https://a.example/x or https://a.example/y.\n\n"
     text += "Mail help@a.example, ⟨name⟩ 🌱 ありがとう"
     slots = Slots.learn("Fernly", [text])
@@ -182,8 +181,8 @@ def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact,
     texts += ["", "Good", "Nice", "アプリが起動しません", "😡" * 9, "It crashes. " * 200]
     rounded = Encoder(encoder_folder(), CPU)
     together = rounded.encode(texts)
-    likeness = (together * exact.encode(texts)).sum(1)
-    assert 0.99 < likeness.min() < 0.9999
+    cosines = (together * exact.encode(texts)).sum(1)
+    assert 0.99 < cosines.min() < 0.9999
     np.testing.assert_allclose(together, [rounded.encode([t])[0] for t in texts], atol=1e-6)
 
 
