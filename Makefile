@@ -12,8 +12,10 @@ test: lint browser
 	$(BIN)/reviewbot download
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-test-gpu: .venv/installed
-	$(BIN)/pytest -m gpu tests/gpu
+# Installs and downloads nothing. tests/gpu/test_gpu.py lists the packages that it needs.
+test-gpu:
+	PYTHONPATH=core:training$${PYTHONPATH:+:$$PYTHONPATH} $(or $(wildcard $(BIN)/python),$(PYTHON)) \
+		-m pytest --confcutdir tests/gpu -m gpu tests/gpu
 
 # Needs code-server on the PATH, with the Node.js that it was built for.
 test-vscode: browser
