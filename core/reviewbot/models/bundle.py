@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
@@ -16,6 +16,16 @@ from reviewbot.models.hsapa import HSAPA, UNSEEN
 from reviewbot.models.hsapa import Config as HsapaConfig
 from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Slots, Vocabulary
+
+# The least and the most of each size, so that a shared bundle cannot ask for all memory.
+SIZE_LIMITS = {
+    "vocabulary": (1, 100_000),
+    "categories": (1, 10_000),
+    "width": (1, 1024),
+    "heads": (1, 32),
+    "feed_forward": (1, 4096),
+    "context": (0, 1024),
+}
 
 
 class Calibration(BaseModel, frozen=True):
@@ -35,6 +45,14 @@ class Manifest(BaseModel, frozen=True):
     categories: tuple[str, ...]  # the first is "", for an app with none
     category: str = ""
     calibration: Calibration = Calibration()
+
+    @field_validator("config")
+    @classmethod
+    def check_sizes(cls, config: Config) -> Config:
+        for name, (least, most) in SIZE_LIMITS.items():
+            if not least <= getattr(config, name) <= most:
+                raise ValueError(f"{name} must be from {least} to {most}")
+        return config
 
 
 @dataclass(frozen=True)

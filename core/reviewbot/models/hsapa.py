@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass
 
 import torch
-from pydantic import BaseModel
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -21,7 +20,8 @@ ONE_GRID_RUNS = 16  # up to this many runs are faster in one grid than in severa
 MAX_METADATA = 300  # characters
 
 
-class Config(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class Config:
     # Both off is HBiLSTM; sentiment alone is HSA, and product alone is HPA.
     sentiment: bool = True
     product: bool = True

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import torch
-from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -20,20 +19,20 @@ MAX_POSITIONS = 256
 Fusion = Literal["none", "added", "token"]
 
 
-class Config(BaseModel, frozen=True):
-    # The bounds keep a stranger's bundle from asking for all memory.
-    vocabulary: int = Field(gt=0, le=100_000)
-    categories: int = Field(default=1, gt=0, le=10_000)
-    width: int = Field(default=128, gt=0, le=1024)
-    heads: int = Field(default=4, gt=0, le=32)
-    feed_forward: int = Field(default=512, gt=0, le=4096)
+@dataclass(frozen=True)
+class Config:
+    vocabulary: int
+    categories: int = 1
+    width: int = 128
+    heads: int = 4
+    feed_forward: int = 512
     dropout: float = 0.1
     # The defaults are TRRGen. Both "added" is TRRGen-Sum, and both "token" is TRRGen-Order.
     rating: Fusion = "added"
     category: Fusion = "token"
     # Not in the paper: the review's vector, of this width, and the reply's age are two more
     # leading tokens. 0 leaves both out.
-    context: int = Field(default=0, ge=0, le=1024)
+    context: int = 0
 
 
 @dataclass(frozen=True)

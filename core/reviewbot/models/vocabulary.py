@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
-from pydantic import BaseModel
 from sentencepiece import SentencePieceProcessor
 
 from reviewbot.text.contacts import CONTACT, contacts_in
@@ -23,11 +23,12 @@ MAX_REVIEW = 48
 MAX_REPLY = 160
 
 
-class Slots(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class Slots:
     """One app's slots. Each contact has its own, so that it comes back as the right one."""
 
     app_name: str = ""
-    contacts: dict[str, str] = {}  # contact to slot
+    contacts: dict[str, str] = field(default_factory=dict)  # contact to slot
 
     @classmethod
     def learn(cls, app_name: str, sentences: Iterable[str]) -> "Slots":
