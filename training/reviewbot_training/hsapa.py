@@ -6,10 +6,11 @@ import random
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from statistics import mean
+from typing import Any
 
 import numpy as np
 import torch
@@ -92,8 +93,11 @@ class Trainer:
 
     def new(self, config: Config, reviews: Sequence[Voted], recipe: Recipe) -> HSAPA:
         torch.manual_seed(recipe.seed)
-        sizes = {"products": 1 + len(own_vectors(reviews)), "outputs": len(reviews[0].labels)}
-        model = HSAPA(config.model_copy(update=sizes)).to(self.table.device)
+        sizes: dict[str, Any] = {
+            "products": 1 + len(own_vectors(reviews)),
+            "outputs": len(reviews[0].labels),
+        }
+        model = HSAPA(replace(config, **sizes)).to(self.table.device)
         self.fit(model, reviews, recipe)
         return model
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import numpy as np
 from scipy.sparse import hstack
@@ -42,7 +43,7 @@ class Setting:
     seen: list[Voted]
     tested: list[Voted]
     recipe: Recipe
-    sizes: dict[str, float]  # that differ from the shipped model's
+    sizes: dict[str, Any]  # that differ from the shipped model's
 
 
 def settings(data: Path, sample: int | None) -> Iterator[Setting]:
@@ -76,7 +77,7 @@ def main() -> None:
             for seed in range(options.seeds):
                 print(f"{next(iter(setting.columns))}: {name}, seed {seed}", file=sys.stderr)
                 model = trainer.new(
-                    config.model_copy(update=setting.sizes),
+                    replace(config, **setting.sizes),
                     setting.seen,
                     replace(setting.recipe, seed=seed),
                 )
