@@ -103,7 +103,43 @@ CREATE TABLE former (
 )
 """
 
-MIGRATIONS = (MIGRATION_1, MIGRATION_2)
+MIGRATION_3 = """
+CREATE TABLE ratings (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    store TEXT NOT NULL,
+    at INTEGER,
+    rating INTEGER NOT NULL,
+    app_version TEXT NOT NULL,
+    language TEXT NOT NULL,
+    import INTEGER,
+    PRIMARY KEY (app, digest)
+);
+CREATE TABLE written_files (sha256 TEXT PRIMARY KEY);
+CREATE TABLE analyses (
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    inputs TEXT NOT NULL,
+    flags TEXT NOT NULL,
+    helpfulness REAL NOT NULL,
+    subject TEXT NOT NULL,
+    language TEXT NOT NULL
+);
+ALTER TABLE decisions ADD COLUMN origin TEXT NOT NULL DEFAULT '';
+ALTER TABLE decisions ADD COLUMN held TEXT NOT NULL DEFAULT '';
+CREATE TABLE sends (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    fingerprint TEXT NOT NULL,
+    text TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    state TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    note TEXT NOT NULL
+);
+CREATE INDEX sends_by_review ON sends (review)
+"""
+
+MIGRATIONS = (MIGRATION_1, MIGRATION_2, MIGRATION_3)
 
 
 def migrate(connection: sqlite3.Connection, home: Path) -> None:
