@@ -8,8 +8,9 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from reviewbot import Inbox
 from reviewbot.database import Database
-from support.product import Server, write_csv
+from support.product import SAMPLE, Server, free_port, write_csv
 from support.sockets import CRASH, ask, paired, receive, send, worker_of
 
 
@@ -136,3 +137,26 @@ def test_a_published_reply_is_taken_in_before_any_request_needs_it(own):
         ask(socket, new, type="learn", text=reply, offered=[])
         assert any(time.sleep(0.1) or read() == before + 1 for _ in range(600))
         assert ask(socket, new)[0]["draft"]["text"] == reply
+
+
+def test_a_cancelled_approval_is_stored_only_if_it_says_so(own):
+    own("import", SAMPLE / "inbox.csv")
+    with Server(own) as server, paired(server) as socket, Database(own.home) as database:
+        first, second, *_ = (each["review"] for each in ask(socket, type="queue")[0]["queue"])
+        with database.transaction():  # the first approval starts, and waits for this lock
+            for key, review in (("a", first), ("b", second)):
+                send(socket, type="approve", id=key, review=review, text="Sorry.")
+            ask(socket)
+            for key in "ab":
+                send(socket, type="cancel", id=key)
+            assert receive(socket) == {"type": "done", "id": "b", "cancelled": True}
+        assert receive(socket) == {"type": "done", "id": "a", "cancelled": False}
+        ask(socket, type="add_app", app="second")
+        approved = Inbox(database).decisions("example.fernly")
+    assert [decision.review.key for decision in approved] == [first["key"]]
+
+
+def test_a_server_that_cannot_load_says_why(cli):
+    cli("settings", "--device", "cuda")
+    error = cli.fails("serve", "--port", free_port(), CUDA_VISIBLE_DEVICES="-1")
+    assert "settings --device cpu" in error

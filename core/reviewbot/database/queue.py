@@ -34,7 +34,7 @@ class Queue:
 
     def decide(self, review: Review, text: str | None) -> None:
         row = (review.key, fingerprint(review), review.earlier and review.earlier.reply, text)
-        self.connection.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?)", row)
+        self.connection.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, '', '')", row)
 
     def reopen(self, review: Review) -> None:
         self.connection.execute("DELETE FROM decisions WHERE review = ?", (review.key,))

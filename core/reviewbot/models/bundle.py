@@ -35,7 +35,7 @@ class Calibration(BaseModel, frozen=True):
     intercept: float = 0.0
 
     def confidence(self, predicted: float) -> float:
-        return round(min(1, max(0, self.slope * predicted + self.intercept)), 3)
+        return round(min(1.0, max(0.0, self.slope * predicted + self.intercept)), 3)
 
 
 class Manifest(BaseModel, frozen=True):
