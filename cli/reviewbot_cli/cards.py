@@ -41,7 +41,7 @@ TOO_SHORT_TO_EXPLAIN = 6  # words
 def review_card(analysis: "Analysis") -> Text:
     review = analysis.review
     facts = (review.rating and f"{review.rating}/5", review.author)
-    more = (review.at and day_of(review.at), review.version)
+    more = (review.at and day_of(review.at), review.version, review.store.label)
     lines = [
         plain(" · ".join(map(str, filter(None, (*facts, *more)))), "bold"),
         _badge(analysis),

@@ -13,7 +13,8 @@ from rich.table import Column, Table
 from reviewbot.assistant import Assistant
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.errors import ReviewbotError
-from reviewbot.inbox import Inbox, reply_fault
+from reviewbot.inbox import Conflict, Inbox, reply_fault
+from reviewbot.reviews import Review
 from reviewbot.settings import Settings
 from reviewbot.triage.analysis import Analysis
 from reviewbot.triage.topics import Topic, find_topics
@@ -34,25 +35,49 @@ class Dialogue:
 
     def __init__(self, inbox: Inbox, assistant: Assistant) -> None:
         self.inbox, self.assistant = inbox, assistant
+        self.several_apps = len(inbox.database.apps()) > 1
+        self.decided: dict[int | None, str | None] = {}  # here, by the review's key
 
     def one_by_one(self, analyses: Sequence[Analysis]) -> None:
         index = 0
         while index < len(analyses):
-            screen.print(Rule(f"{index + 1} of {len(analyses)}"))
+            app = f" · {analyses[index].review.app}" if self.several_apps else ""
+            screen.print(Rule(plain(f"{index + 1} of {len(analyses)}{app}")))
             try:
                 if self._decide(analyses[index]):
                     index += 1
                 elif index:
+                    self._undo(analyses[index - 1].review)
                     index -= 1
-                    self.inbox.reopen(analyses[index].review)
-            except ReviewbotError as error:  # such as a review that was answered meanwhile
+            except Conflict as error:
                 say(str(error), "yellow")
                 index += 1
 
+    def _undo(self, review: Review) -> None:
+        """Take back only what was decided here, and not a decision from another window."""
+        if review.key in self.decided:
+            try:
+                self.inbox.reopen(review, self.decided.pop(review.key))
+            except Conflict as error:
+                say(str(error), "yellow")
+
+    def _store(self, review: Review, text: str | None, drafts: Sequence[Draft]) -> None:
+        if text is None:
+            self.inbox.needs_no_reply(review)
+        else:
+            self.inbox.approve(review, text, [draft.text for draft in drafts])
+        self.decided[review.key] = text
+
     def _decide(self, analysis: Analysis) -> bool:
         """Return False to go back to the review before."""
+        with progress_bars() as progress:
+            self.assistant.pipeline(analysis.review.app, progress)
         drafts = self.assistant.draft([analysis])[0]
         screen.print(review_card(analysis))
+        held = ""
+        if (earlier := self.inbox.decision(analysis.review)) and earlier.held and earlier.text:
+            held = earlier.text
+            screen.print(plain(f"Held back, as {earlier.held}. w edits it: {held}", "yellow"))
         screen.print(Padding(drafts_card(drafts), (1, 2), expand=False))
         keys = KEYS + TAILORING_KEYS if Settings.of(self.inbox.database.home).llm_url else KEYS
         while True:
@@ -65,22 +90,24 @@ class Dialogue:
             if verb in ("s", "u") or not (verb or number):
                 return verb != "u"
             if verb == "n":
-                self.inbox.needs_no_reply(analysis.review)
+                self._store(analysis.review, None, drafts)
                 return True
             if verb in CHANGES and draft:
                 drafts = self._tailor(analysis, drafts, draft, CHANGES[verb])
             elif verb == "w" or (verb == "e" and draft):
-                if self._write(analysis, draft if verb == "e" else "", drafts):
+                if self._write(analysis, draft if verb == "e" else held, drafts):
                     return True
             elif not verb and draft:
-                self.inbox.approve(analysis.review, draft, [draft])
+                self._store(analysis.review, draft, drafts)
                 return True
 
     def _write(self, analysis: Analysis, text: str, drafts: Sequence[Draft]) -> bool:
         while text := ask("Reply (Enter approves it; empty goes back):", text):
             try:
-                self.inbox.approve(analysis.review, text, [draft.text for draft in drafts])
+                self._store(analysis.review, text, drafts)
                 return True
+            except Conflict:
+                raise
             except ReviewbotError as error:
                 say(str(error), "yellow")
         return False
@@ -97,7 +124,12 @@ class Dialogue:
         return drafts
 
     def by_topic(self, analyses: Sequence[Analysis]) -> None:
-        topics = find_topics(analyses)
+        apps = dict.fromkeys(analysis.review.app for analysis in analyses)
+        topics = [  # one text for all must not reach another app's reviews
+            replace(topic, name=f"{app}: {topic.name}") if self.several_apps else topic
+            for app in apps
+            for topic in find_topics([each for each in analyses if each.review.app == app])
+        ]
         flagged = sum(bool(analysis.flags) for analysis in analyses)
         alone = len(analyses) - flagged - sum(len(topic.analyses) for topic in topics)
         while True:
@@ -111,7 +143,6 @@ class Dialogue:
             number = int(answer) if answer.isdecimal() else 0
             if 0 < number <= len(topics) and (chosen := topics[number - 1].analyses):
                 self._together(chosen)
-                apps = {analysis.review.app for analysis in analyses}
                 waiting = {review.key for app in apps for review in self.inbox.waiting(app)}
                 # A topic keeps its number while it shrinks.
                 topics = [
@@ -149,14 +180,16 @@ class Dialogue:
                 return
 
     def _decide_all(self, rows: "Rows", replies: dict[int, str | None]) -> None:
+        done = 0
         with self.inbox.database.transaction():
             for number, text in replies.items():
                 analysis, drafts = rows[number]
-                if text is None:
-                    self.inbox.needs_no_reply(analysis.review)
-                else:
-                    self.inbox.approve(analysis.review, text, [draft.text for draft in drafts])
-        say(f"Decided {count(len(replies), 'review')}.")
+                try:
+                    self._store(analysis.review, text, drafts)
+                    done += 1
+                except Conflict as error:
+                    say(f"Row {number}: {error}", "yellow")
+        say(f"Decided {count(done, 'review')}.")
 
 
 Rows = dict[int, tuple[Analysis, list[Draft]]]
@@ -168,7 +201,7 @@ def _overview(topics: Sequence[Topic]) -> Table:
     for number, topic in enumerate(topics, 1):
         if topic.analyses:
             text = " ".join(topic.analyses[0].review.text.split())
-            table.add_row(str(number), str(len(topic.analyses)), topic.name, plain(text))
+            table.add_row(str(number), str(len(topic.analyses)), plain(topic.name), plain(text))
     return table
 
 
@@ -187,7 +220,9 @@ def _show_replies(rows: Rows, choice: int, written: str) -> dict[int, str | None
         else:
             shown = plain("Left out: it has no such draft", "yellow")
         review = analysis.review
-        table.add_row(str(number), plain(f"{review.rating}/5 {review.text}"), shown)
+        table.add_row(
+            str(number), plain(f"{review.rating}/5, {review.store.label}: {review.text}"), shown
+        )
     screen.print(table)
     screen.print(TOPIC_KEYS, style="dim")
     return replies

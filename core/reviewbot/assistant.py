@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from reviewbot.database import Database
+from reviewbot.database.analyses import Summary, keep_summaries, summaries
 from reviewbot.drafting import chat
 from reviewbot.drafting.candidates.saved import SavedAnswers
 from reviewbot.drafting.draft import Change, Draft
@@ -27,11 +28,12 @@ from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import WIDTH, Encoder
 from reviewbot.reviews import SUBJECTS, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
-from reviewbot.triage.analysis import Analyser, Analysis
+from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, urgency
 from reviewbot.triage.helpfulness import Ranker
 
 APPS_IN_MEMORY = 3
 BATCH = 64
+STORED_TOGETHER = 500  # analyses; Ctrl-C loses at most so many
 
 Value = TypeVar("Value")
 
@@ -69,6 +71,43 @@ class Assistant:
                 for row, analysis in zip(rows, scored, strict=True):
                     analyses[row] = analysis
         return analyses
+
+    def most_urgent(
+        self,
+        reviews: Sequence[Review],
+        limit: int,
+        wanted: Callable[[Summary], bool] = lambda _: True,
+        progress: Progress = no_progress,
+    ) -> tuple[list[Analysis], int]:
+        """Rank all of these stored reviews. Return the first `limit`, and how many are `wanted`."""
+        known = self._summaries(reviews)
+        fresh: dict[int | None, Analysis] = {}
+        missing = [review for review in reviews if review.key not in known]
+        for start in range(0, len(missing), STORED_TOGETHER):
+            for analysis, summary in self.store_analyses(missing[start : start + STORED_TOGETHER]):
+                known[analysis.review.key] = summary
+                if len(fresh) < 2 * limit:  # saves analysing them again, in bounded memory
+                    fresh[analysis.review.key] = analysis
+            progress("Reading reviews", min(len(missing), start + STORED_TOGETHER), len(missing))
+        passing = [review for review in reviews if wanted(known[review.key])]
+        passing.sort(key=lambda r: urgency(known[r.key].flags, known[r.key].helpfulness))
+        rest = [review for review in passing[:limit] if review.key not in fresh]
+        fresh |= {analysis.review.key: analysis for analysis in self.analyse(rest, progress)}
+        return [fresh[review.key] for review in passing[:limit]], len(passing)
+
+    def not_analysed(self, reviews: Sequence[Review]) -> list[Review]:
+        """List the stored reviews that `most_urgent` would first have to analyse."""
+        known = self._summaries(reviews)
+        return [review for review in reviews if review.key not in known]
+
+    def store_analyses(self, reviews: Sequence[Review]) -> list[tuple[Analysis, Summary]]:
+        found = [
+            (each, Summary(inputs, each.flags, each.helpfulness, each.subject, each.language))
+            for each, inputs in zip(self.analyse(reviews), self._inputs(reviews), strict=True)
+        ]
+        with self.database.transaction():
+            keep_summaries(self.database.connection, [(a.review.key, s) for a, s in found])
+        return found
 
     def draft(
         self,
@@ -157,14 +196,40 @@ class Assistant:
         stored = np.frombuffer(b"".join(kept[key] for key in keys), "<f2")
         return stored.reshape(-1, WIDTH + len(SUBJECTS)).astype(np.float32)
 
-    def _ranker(self, app: str) -> Ranker:
+    def _summaries(self, reviews: Sequence[Review]) -> dict[int | None, Summary]:
+        stored = summaries(self.database.connection, {review.app for review in reviews})
+        return {
+            review.key: summary
+            for review, inputs in zip(reviews, self._inputs(reviews), strict=True)
+            if (summary := stored.get(review.key)) and summary.inputs == inputs
+        }
+
+    def _inputs(self, reviews: Sequence[Review]) -> list[str]:
+        """Return a digest of everything that each review's analysis depends on."""
+        models = {
+            app: digest(RULES_VERSION, self.analyser.version, self._ranker_state(app))
+            for app in {review.app for review in reviews}
+        }
+        return [
+            digest(models[r.app], r.rating, r.text, r.language, bool(r.earlier)) for r in reviews
+        ]
+
+    def _ranker_state(self, app: str) -> tuple[str, str, str, int]:
         profile, path = (
             self.database.profiles.get(app),
             versions.ranker_path(self.database.home, app),
         )
-        adapted = path if path.exists() else None
-        state = profile, adapted and adapted.stat().st_mtime_ns
-        return self._rankers.get(app, state, lambda _: Ranker(self.encoder, profile, adapted))
+        adapted_at = path.stat().st_mtime_ns if path.exists() else 0
+        return profile.name, profile.category, profile.description, adapted_at
+
+    def _ranker(self, app: str) -> Ranker:
+        def load(_: Ranker | None) -> Ranker:
+            path = versions.ranker_path(self.database.home, app)
+            return Ranker(
+                self.encoder, self.database.profiles.get(app), path if path.exists() else None
+            )
+
+        return self._rankers.get(app, self._ranker_state(app), load)
 
     def _saved_answers(self, app: str) -> SavedAnswers:
         answers = self.database.answers.of(app)

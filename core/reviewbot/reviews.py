@@ -1,6 +1,8 @@
 """Reviews, replies, and the words that describe them."""
 
 import hashlib
+import math
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,6 +10,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from typing import Literal, get_args
 
+HTML_TAG = re.compile(r"<[^<>]*>")
 DAY = 86_400_000  # all times are milliseconds since 1970, UTC
 
 # In the order of the classifier's outputs. benchmarks/labels/ defines them.
@@ -22,6 +25,10 @@ Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "ed
 FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most urgent first
 PREDICTED_FLAGS = FLAGS[:-1]  # "edited" comes from comparing versions
 
+# How long a store may take to show a reply. Until then, the reply is not sent again.
+LAG_MINUTES = 15
+PENDING_MINUTES = 48 * 60
+
 Progress = Callable[[str, int, int], None]
 """Called with a label, the work done and the total work."""
 
@@ -33,6 +40,10 @@ def no_progress(label: str, done: int, total: int) -> None:
 class Store(StrEnum):
     PLAY = "play"
     APP_STORE = "app_store"
+
+    @property
+    def label(self) -> str:
+        return "Google Play" if self is Store.PLAY else "App Store"
 
     @property
     def limit(self) -> int:
@@ -47,6 +58,12 @@ def reply_length(text: str) -> int:
 
 def normalised(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def same_reply(a: str, b: str) -> bool:
+    """Compare two replies but for what a store changes: HTML tags and white space."""
+    first, second = (HTML_TAG.sub("", unicodedata.normalize("NFC", t)).split() for t in (a, b))
+    return first == second
 
 
 def digest(*parts: object) -> str:
@@ -134,3 +151,56 @@ def edited_since(answered: Pair, review: Review) -> Earlier | None:
         return Earlier(answered.reply.text, None)
     same = (then.rating, normalised(then.text)) == (review.rating, normalised(review.text))
     return None if same else Earlier(answered.reply.text, then.rating)
+
+
+@dataclass(frozen=True)
+class Decision:
+    review: Review  # as it was when the decision was made
+    text: str | None  # the approved reply, or None if the review needs none
+    origin: str = ""  # where it was made
+    replaces: str | None = None  # the earlier reply that was shown with the review
+    accepted: tuple[str, ...] = ()  # what was already outdated in the person's own words
+    held: str = ""  # why the approval no longer counts
+    reported: bool = False  # `publish` has told the user so
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A review as a store's API shows it now."""
+
+    review: Review
+    reply_known: bool = True  # False if it has a reply that the answer left out
+    pending: bool = False  # the App Store has accepted its reply, but not published it
+
+
+class SendState(StrEnum):
+    SENDING = "sending"  # written before the request leaves, and kept if no clear answer comes
+    SENT = "sent"
+    PENDING = "pending"
+    PUBLISHED = "published"  # seen in the store afterwards
+    FAILED = "failed"  # refused, so certainly not posted
+
+
+@dataclass(frozen=True)
+class Send:
+    """One attempt to send a reply, as the log has it."""
+
+    number: int
+    review: Review
+    text: str
+    origin: str
+    state: SendState
+    at: int
+    note: str
+
+    @property
+    def accepted(self) -> bool:
+        return self.state in (SendState.SENT, SendState.PENDING, SendState.PUBLISHED)
+
+    @property
+    def minutes_to_wait(self) -> int:
+        """Return how much longer the store may show the review without this reply."""
+        if self.state in (SendState.PUBLISHED, SendState.FAILED):
+            return 0
+        lag = PENDING_MINUTES if self.state is SendState.PENDING else LAG_MINUTES
+        return max(0, math.ceil(lag - (now() - self.at) / 60_000))

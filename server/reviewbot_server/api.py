@@ -17,14 +17,14 @@ from reviewbot.drafting.draft import Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.reviews import Review
-from reviewbot.triage.analysis import Analysis, most_urgent_first
+from reviewbot.triage.analysis import Analysis
 from reviewbot_server import protocol
 from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
 # Reviews in a batch. More finishes a page sooner, and its first card later.
 CPU_BATCH, GPU_BATCH = 8, 64
-QUEUE = 200  # the newest waiting reviews that a client lists
+QUEUE = 200  # the most urgent waiting reviews that a client lists
 CACHED_ANALYSES = 400  # so that typing a reply does not analyse its review again
 
 
@@ -33,6 +33,13 @@ class Reload:
     """Loads a change to an app before its next request would have to."""
 
     app: str
+
+
+@dataclass(frozen=True)
+class StoreAnalyses:
+    """One step of the work behind a `queue` request, short enough to let others in between."""
+
+    reviews: Sequence[Review]
 
 
 @dataclass(frozen=True)
@@ -47,9 +54,10 @@ Task = (
     | protocol.TailorRequest
     | protocol.QueueRequest
     | FinishTailoring
+    | StoreAnalyses
     | Reload
 )
-Result = DraftOutput | Done | Messages | Draft | None
+Result = DraftOutput | Done | Messages | Draft | list[Review] | None
 
 
 class ErrorResponse(JSONResponse):
@@ -127,6 +135,8 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
                     return tailoring.finish(answer)
                 case protocol.QueueRequest():
                     return self._queue(task)
+                case StoreAnalyses(reviews):
+                    assistant.store_analyses(reviews)
                 case Reload(app):
                     assistant.warm_up([app])
                     gc.collect()  # the old pipeline has cycles, and 100 MB for a long history
@@ -134,10 +144,14 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
             return error
         return None
 
-    def _queue(self, request: protocol.QueueRequest) -> Done:
+    def _queue(self, request: protocol.QueueRequest) -> Done | list[Review]:
+        """Return the answer or, if many reviews have not been analysed yet, those reviews."""
         waiting = self.inbox.waiting(self.inbox.database.known_app(request.app))
-        queue = map(protocol.Queued.of, most_urgent_first(self._analyse(waiting[:QUEUE])))
-        return Done(id=request.id, queue=list(queue), waiting=len(waiting))
+        waiting = [review for review in waiting if request.store in (None, review.store)]
+        if len(missing := self.assistant.not_analysed(waiting)) > QUEUE:
+            return missing
+        analyses, count = self.assistant.most_urgent(waiting, QUEUE)
+        return Done(id=request.id, queue=list(map(protocol.Queued.of, analyses)), waiting=count)
 
     def _of(self, request: protocol.About) -> Analysis:
         review = request.review_in(self.inbox)

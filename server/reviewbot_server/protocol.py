@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, TypeAdapte
 
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.inbox import Inbox
-from reviewbot.reviews import Earlier, Flag, Review
+from reviewbot.reviews import Earlier, Flag, Review, Store
 from reviewbot.triage.analysis import Analysis, Priority, Span
 
 VERSION = 1
@@ -39,6 +39,7 @@ class ReviewToAnswer(BaseModel, frozen=True):
     version: str = Field(default="", max_length=100)
     language: str = Field(default="", max_length=35)
     written_in: str = Field(default="", pattern="^[a-z]{0,3}$")
+    store: Store = Store.PLAY
     key: int | None = Field(default=None, ge=0, lt=2**63)
 
 
@@ -50,7 +51,7 @@ class About(BaseModel, frozen=True):
         app, key = inbox.database.known_app(self.app), self.review.key
         if key is None:
             return Review(app=app, **self.review.model_dump())
-        return inbox.find(app, key, self.review.text)
+        return inbox.find(app, key, self.review.text, self.review.rating)
 
 
 class DraftInput(About, frozen=True):
@@ -81,6 +82,7 @@ class QueueRequest(BaseModel, frozen=True):
     type: Literal["queue"]
     id: RequestId
     app: AppName = None
+    store: Store | None = None
 
 
 class Edit(About, frozen=True):
@@ -172,7 +174,11 @@ class Queued(BaseModel, frozen=True):
         review = analysis.review
         return cls(
             review=ReviewToAnswer.model_construct(
-                text=review.text, rating=review.rating, author=review.author, key=review.key
+                text=review.text,
+                rating=review.rating,
+                author=review.author,
+                store=review.store,
+                key=review.key,
             ),
             triage=Triage.of(analysis).model_copy(update={"why": ()}),
             earlier=review.earlier,

@@ -13,10 +13,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviewbot.errors import ReviewbotError
-from reviewbot_server.api import Reload, Task
+from reviewbot_server.api import Reload, StoreAnalyses, Task
 from reviewbot_server.protocol import CompleteRequest, DraftInput
 
 TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next one is quick
+TAKE_TURNS = (DraftInput, StoreAnalyses)  # any other task goes first
 RELOAD_AFTER = 0.2  # seconds; changes that come closer together are loaded together
 
 
@@ -41,7 +42,7 @@ class Scheduler:
         if isinstance(task, CompleteRequest):
             self.last_typed = time.monotonic()
         queue = self.queues.setdefault(client, deque())
-        if isinstance(task, DraftInput):
+        if isinstance(task, TAKE_TURNS):
             queue.append(waiting)
         else:
             queue.appendleft(waiting)
@@ -78,7 +79,7 @@ class Scheduler:
     def _next_batch(self) -> list[Waiting]:
         self.queues = {client: queue for client, queue in self.queues.items() if queue}
         for queue in self.queues.values():
-            if not isinstance(queue[0].task, DraftInput):  # a person is waiting for this one
+            if not isinstance(queue[0].task, TAKE_TURNS):  # a person is waiting for this one
                 return [queue.popleft()]
         batch: list[Waiting] = []
         most = 1 if time.monotonic() - self.last_typed < TYPING_SECONDS else self.batch

@@ -17,13 +17,14 @@ from reviewbot.inbox import Inbox
 from reviewbot.models import versions
 from reviewbot.settings import Settings
 from reviewbot_server import auth, protocol
-from reviewbot_server.api import FinishTailoring
+from reviewbot_server.api import FinishTailoring, StoreAnalyses
 from reviewbot_server.protocol import AddApp, Done, DraftReady, Edit, Failure, Hello, Job, Response
 from reviewbot_server.scheduler import Scheduler
 
 MAX_UNREAD = 2_000_000  # characters; a client that reads none is dropped
 # A client may send this many messages at once, and so many a second. It is read no faster.
 BURST, RATE = 500, 500
+ANALYSED_TOGETHER = 32  # reviews, which take about as long as a batch of drafts
 
 
 class Connection:
@@ -64,6 +65,12 @@ class Connection:
                 answer = await chat.ask(Settings.of(self.home), prompt)
                 draft = await self.scheduler.do(self, FinishTailoring(request, answer))
                 return [DraftReady(id=request.id, draft=draft), Done(id=request.id)]
+            case protocol.QueueRequest():
+                while isinstance(result := await self.scheduler.do(self, request), list):
+                    for start in range(0, len(result), ANALYSED_TOGETHER):
+                        step = StoreAnalyses(result[start : start + ANALYSED_TOGETHER])
+                        await self.scheduler.do(self, step)
+                return [result]
             case Edit() | AddApp():
                 # Shielded, since closing the page must not take back what was already sent.
                 if app := await asyncio.shield(asyncio.wrap_future(self.edits[request.id])):
@@ -179,7 +186,7 @@ def _edit(home: Path, request: Edit | AddApp) -> str | None:
             if isinstance(request, AddApp):
                 database.add_app(request.app)
                 return None
-            inbox = Inbox(database)
+            inbox = Inbox(database, origin="editor")
             review, text = request.review_in(inbox), request.text.strip()
             match request.type:
                 case "approve":

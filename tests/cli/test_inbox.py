@@ -2,8 +2,9 @@ import signal
 
 import pytest
 
-from reviewbot import Inbox
+from reviewbot import Assistant, Inbox
 from reviewbot.database import Database
+from reviewbot.inbox import Conflict
 from support.product import write_csv
 
 ROWS = [
@@ -82,3 +83,28 @@ def test_a_draft_with_a_check_is_left_out_of_a_bulk_approval(queue):
     shown = queue("inbox", "--topics", typed="1\na\nq\n").stdout
     assert shown.count("Left out: the draft says it is fixed") == 3
     assert decisions(queue) == {}
+
+
+def test_an_old_flagged_review_is_not_hidden_behind_newer_ones(cli, tmp_path, monkeypatch):
+    rows = [ROWS[0], ["I think about killing myself when I use this", 1, "2020-01-01", ""]]
+    rows += [[f"Nice {n}", 5, "2025-01-01", ""] for n in range(30)]
+    cli("import", write_csv(tmp_path / "a.csv", rows))
+    assert "killing myself" in cli("inbox", "--limit", 5, typed="q\n").stdout
+    analysed, analyse = [], Assistant.analyse
+    monkeypatch.setattr(
+        Assistant, "analyse", lambda self, r, *more: analysed.extend(r) or analyse(self, r, *more)
+    )
+    assert "killing myself" in cli("inbox", "--flag", "safety", "--limit", 5, typed="q\n").stdout
+    assert len(analysed) == 1  # the rest were ranked by their stored analyses
+
+
+def test_a_second_window_overwrites_no_decision(queue):
+    with Database(queue.home) as database:
+        terminal, editor = Inbox(database), Inbox(database, origin="editor")
+        review = terminal.waiting("default")[0]
+        terminal.approve(review, "Go to [Settings].")
+        with pytest.raises(Conflict, match="already decided in the inbox"):
+            editor.approve(review, "Other words.")
+        with pytest.raises(Conflict):
+            editor.reopen(review, "Other words.")
+    assert list(decisions(queue).values()) == ["Go to [Settings]."]

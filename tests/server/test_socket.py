@@ -160,3 +160,16 @@ def test_a_server_that_cannot_load_says_why(cli):
     cli("settings", "--device", "cuda")
     error = cli.fails("serve", "--port", free_port(), CUDA_VISIBLE_DEVICES="-1")
     assert "settings --device cpu" in error
+
+
+def test_the_queue_ranks_every_waiting_review_before_it_cuts(own, tmp_path):
+    rows = [["review", "rating", "date", "store"]]
+    rows += [["I think about killing myself when I use this", 1, "2020-01-01", "app_store"]]
+    rows += [[f"Nice {n}", 5, "2025-01-01", "play"] for n in range(230)]
+    own("import", write_csv(tmp_path / "a.csv", rows))
+    with Server(own) as server, paired(server) as socket:
+        (done,) = ask(socket, type="queue")
+        (apple,) = ask(socket, type="queue", store="app_store")
+    assert (len(done["queue"]), done["waiting"], apple["waiting"]) == (200, 231, 1)
+    first = done["queue"][0]
+    assert (first["triage"]["flags"], first["review"]["store"]) == (["safety"], "app_store")

@@ -1,5 +1,6 @@
 """`reviewbot inbox`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
@@ -8,10 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich import box
 from rich.table import Column, Table
+from rich.text import Text
 
 from reviewbot.database import Database
+from reviewbot.database.analyses import Summary
 from reviewbot.profile import in_versions
-from reviewbot.reviews import FLAGS, Review, day_of
+from reviewbot.reviews import FLAGS, Decision, Review, Store, day_of
 from reviewbot_cli.options import DAY, App
 from reviewbot_cli.terminal import count, plain, progress_bars, say, screen
 
@@ -20,81 +23,97 @@ if TYPE_CHECKING:
 
 FlagName = StrEnum("FlagName", ["any", *FLAGS])  # type: ignore[misc]
 
+NONE_WAITING = "No such review is waiting. `reviewbot import` or `reviewbot sync` brings more."
+
 
 def inbox(
     app: App = None,
+    store: Annotated[Store | None, typer.Option(help="Only this store.")] = None,
     stars: Annotated[list[int] | None, typer.Option(min=1, max=5, help="Repeat for more.")] = None,
     flag: Annotated[list[FlagName] | None, typer.Option(help="Repeat for more.")] = None,
     language: Annotated[list[str] | None, typer.Option(help="Of the text, such as de.")] = None,
     version: Annotated[list[str] | None, typer.Option(help="4.2 includes 4.2.1.")] = None,
     since: Annotated[datetime | None, typer.Option(formats=DAY, help="The first day.")] = None,
     until: Annotated[datetime | None, typer.Option(formats=DAY, help="The last day.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=20_000, help="Take the newest so many.")] = 1000,
+    limit: Annotated[
+        int, typer.Option(min=1, max=20_000, help="Take so many of the most urgent.")
+    ] = 1000,
     topics: Annotated[bool, typer.Option("--topics", help="Group them by problem.")] = False,
     decided: Annotated[bool, typer.Option("--decided", help="List your decisions.")] = False,
     reopen: Annotated[list[int] | None, typer.Option(help="Take back this decision.")] = None,
 ) -> None:
-    """Go through the waiting reviews, the most urgent first, and approve replies."""
+    """Go through the waiting reviews of every app, the most urgent first, and approve replies."""
+    from reviewbot.inbox import Inbox
+    from reviewbot.text.language import language_code
+
+    flags = {*(FLAGS if flag and "any" in flag else flag or ())}
+    languages = set(map(language_code, language or ()))
 
     def wanted(review: Review) -> bool:
         day = day_of(review.at) if review.at else None
         return (
-            (not stars or review.rating in stars)
+            store in (None, review.store)
+            and (not stars or review.rating in stars)
             and in_versions(review.version, version or ())
             and (not since or (day is not None and day >= since.date()))
             and (not until or (day is not None and day <= until.date()))
         )
 
-    from reviewbot.inbox import Inbox
+    def found_wanted(found: Summary) -> bool:
+        flagged = not flags or not flags.isdisjoint(found.flags)
+        return flagged and (not languages or found.language in languages)
 
     with Database() as database:
-        inbox = Inbox(database)
-        app = database.known_app(app)
+        inbox, apps = Inbox(database), [database.known_app(app)] if app else database.apps()
         if decided or reopen:
-            _decisions(inbox, app, reopen or [])
+            decisions = [each for name in apps for each in inbox.decisions(name)]
+            _show_decisions(
+                inbox, [each for each in decisions if wanted(each.review)], reopen or []
+            )
             return
-        reviews = list(filter(wanted, inbox.waiting(app)))
-        if language:
-            from reviewbot.text.language import language_code, language_of
-
-            codes = set(map(language_code, language))
-            reviews = [r for r in reviews if language_of(r.clipped, r.language) in codes]
-        if not reviews:
-            say("No such review is waiting. `reviewbot import` or `reviewbot sync` brings more.")
+        if not (reviews := [r for name in apps for r in inbox.waiting(name) if wanted(r)]):
+            say(NONE_WAITING)
             return
-        if len(reviews) > limit:
-            say(f"Taking the newest {limit:,} of {len(reviews):,}. --limit changes that.")
 
         from reviewbot.assistant import Assistant
-        from reviewbot.triage.analysis import most_urgent_first
         from reviewbot_cli.dialogue import Dialogue
 
         assistant = Assistant(database)
         with progress_bars() as progress:
-            analyses = most_urgent_first(assistant.analyse(reviews[:limit], progress))
-            assistant.pipeline(app, progress)
-        if flag:
-            named = FLAGS if "any" in flag else flag
-            analyses = [analysis for analysis in analyses if {*analysis.flags} & {*named}]
+            analyses, passing = assistant.most_urgent(reviews, limit, found_wanted, progress)
+        if not analyses:
+            say(NONE_WAITING)
+            return
+        if passing > limit:
+            say(f"Taking the most urgent {limit:,} of {passing:,}. --limit changes that.")
         dialogue = Dialogue(inbox, assistant)
         with suppress(EOFError, KeyboardInterrupt):  # every decision is stored already
             dialogue.by_topic(analyses) if topics else dialogue.one_by_one(analyses)
-        approved = sum(decision.text is not None for decision in inbox.decisions(app))
+        approved = sum(bool(d.text and not d.held) for name in apps for d in inbox.decisions(name))
+        command = "reviewbot publish --all" if len(database.apps()) > 1 else "reviewbot publish"
         say(
-            f"{count(approved, 'approved reply', 'approved replies')} for `reviewbot publish`; "
-            f"{count(len(inbox.waiting(app)), 'review')} waiting."
+            f"{count(approved, 'approved reply', 'approved replies')} for `{command}`; "
+            f"{count(sum(len(inbox.waiting(name)) for name in apps), 'review')} waiting."
         )
 
 
-def _decisions(inbox: "Inbox", app: str, reopen: list[int]) -> None:
-    decisions = {decision.review.key or 0: decision for decision in inbox.decisions(app)}
-    if unknown := set(reopen) - decisions.keys():
+def _show_decisions(inbox: "Inbox", decisions: Sequence[Decision], reopen: list[int]) -> None:
+    numbered = {decision.review.key or 0: decision for decision in decisions}
+    if unknown := set(reopen) - numbered.keys():
         raise typer.BadParameter(f"There is no decision {min(unknown)}. See --decided.")
-    for key in set(reopen):
-        inbox.reopen(decisions.pop(key).review)
+    with inbox.database.transaction():
+        for key in set(reopen):
+            decision = numbered.pop(key)
+            inbox.reopen(decision.review, decision.text)
     columns = (Column(name, ratio=1, overflow="fold") for name in ("Review", "Reply"))
     table = Table("No.", *columns, box=box.SQUARE, show_lines=True, expand=True)
-    for key, decision in decisions.items():
+    for key, decision in numbered.items():
+        review = decision.review
         reply = plain(decision.text) if decision.text else plain("needs no reply", "dim")
-        table.add_row(str(key), plain(f"{decision.review.rating}/5 {decision.review.text}"), reply)
-    screen.print(table if decisions else "No decision is stored.")
+        if decision.held:
+            reply.append(plain(f"\nHeld back: {decision.held}", "yellow"))
+        where = plain(f"{review.app}, {review.store.label}\n", "bold")
+        table.add_row(
+            str(key), Text.assemble(where, plain(f"{review.rating}/5 {review.text}")), reply
+        )
+    screen.print(table if numbered else "No decision is stored.")

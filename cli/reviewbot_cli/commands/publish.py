@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,81 +13,142 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from reviewbot.database import Database
+from reviewbot.errors import ReviewbotError
+from reviewbot.reviews import HTML_TAG, Send, SendState, Store
+from reviewbot_cli.cards import describe_checks
 from reviewbot_cli.options import App, Encoding, Yes
 from reviewbot_cli.terminal import confirm, count, plain, say, screen
 
 if TYPE_CHECKING:
-    from reviewbot.publishing.client import StoreClient
-    from reviewbot.publishing.publish import Publication, Step
+    from reviewbot.publishing.publish import Batch, Step
+
+STATES = {
+    SendState.SENDING: "not confirmed",
+    SendState.SENT: "sent",
+    SendState.PENDING: "waiting for Apple",
+    SendState.PUBLISHED: "published",
+    SendState.FAILED: "failed",
+}
 
 
 def publish(
     file: Annotated[Path | None, typer.Argument(help="A sheet from `draft --output`.")] = None,
     app: App = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show it.")] = False,
+    all_apps: Annotated[bool, typer.Option("--all", help="For every app.")] = False,
+    store: Annotated[Store | None, typer.Option(help="Only this store.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the plan.")] = False,
     yes: Yes = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace others' replies.")
+        bool, typer.Option("--overwrite", help="Replace other people's replies.")
+    ] = False,
+    resend: Annotated[
+        bool, typer.Option("--resend", help="Do not wait for an earlier try to show in the store.")
+    ] = False,
+    log: Annotated[
+        bool, typer.Option("--log", help="List what was sent, and send nothing.")
     ] = False,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Send the replies that you approved in a sheet, else in `inbox`."""
     from reviewbot.inbox import Inbox
-    from reviewbot.publishing.publish import from_inbox, publication
-    from reviewbot.publishing.sheets import Sheet, sheet_rows
+    from reviewbot.publishing.publish import NEEDS_ATTENTION, Approvals, Options, Verdict, plan
 
+    if app and all_apps:
+        raise ReviewbotError("Give either --app or --all.")
     with Database() as database:
-        inbox = Inbox(database)
-        problems: list[str] = []
+        inbox, options = Inbox(database), Options(overwrite, resend)
+        apps = [database.known_app(app)] if app else database.apps()
+        if log:
+            sends = [send for name in apps for send in inbox.sends(name)]
+            _show_log([send for send in sends if store in (None, send.review.store)])
+            return
         if file:
-            approvals, problems = Sheet(sheet_rows(file, encoding)).approved()
+            approvals = Approvals.in_sheet(file, encoding)
+        elif len(apps) > 1 and not all_apps:
+            raise ReviewbotError(f"There are several apps: {', '.join(apps)}. Give --app or --all.")
         else:
-            approvals = from_inbox(inbox, database.known_app(app))
-        for problem in problems:
+            approvals = Approvals.in_inbox(inbox, apps, options)
+        chosen = [
+            each
+            for each in approvals.found
+            if store in (None, each.review.store) and (not app or each.review.app in apps)
+        ]
+        for problem in approvals.problems:
             say(problem, "yellow")
-        if not approvals and not problems:
+        if not chosen and not approvals.problems:
             where = "Write yes, 1, 2 or 3 under `approved`." if file else "Run `reviewbot inbox`."
             say(f"No reply is approved. {where}")
             return
-        with publication(inbox, approvals, overwrite) as run:
-            outcomes = _publish(run, None if dry_run else yes)
-    outcomes["held back"] += len(problems)
+        with plan(inbox, replace(approvals, found=chosen), options) as batches:
+            outcomes = _run(batches, dry_run, yes)
+    outcomes[Verdict.HELD] += len(approvals.problems)
     say(", ".join(f"{number} {outcome}" for outcome, number in (+outcomes).items()) + ".")
-    if outcomes["held back"] or outcomes["failed"]:
+    if outcomes[Verdict.HELD] and not file and not dry_run:
+        say("`reviewbot inbox --decided` keeps the text of each reply that was held back.")
+    if any(outcomes[verdict] for verdict in NEEDS_ATTENTION):
         raise typer.Exit(1)
 
 
-def _publish(run: "Publication", agreed: bool | None) -> Counter[str]:
-    """`agreed` is None for a dry run."""
+def _run(batches: Sequence["Batch"], dry_run: bool, agreed: bool) -> Counter[str]:
     from reviewbot.publishing.publish import Verdict
 
-    for client, steps in run.plans.items():
-        screen.print(_table(client, steps))
-    outcomes = Counter[str](step.verdict for steps in run.plans.values() for step in steps)
-    if agreed is None or not outcomes[Verdict.SEND]:
+    for batch in batches:
+        screen.print(_plan_table(batch))
+        for note in filter(None, (batch.stopped, batch.advice)):
+            say(note, "yellow")
+    outcomes = Counter[str](step.verdict for batch in batches for step in batch.steps)
+    if dry_run:
         return outcomes
-    replies = count(outcomes.pop(Verdict.SEND), "reply", "replies")
-    confirm(f"Publish {replies}? This cannot be undone.", agreed)
-    for step in run.send():
-        outcomes[step.verdict] += 1
-        words = " ".join(step.approved.review.text.split())[:50]
-        say(f'{step.verdict}: "{words}"' + (f" ({step.note})" if step.note else ""))
+    if going := outcomes.pop(Verdict.SEND, 0):
+        confirm(f"Publish {count(going, 'reply', 'replies')}? This cannot be undone.", agreed)
+    for batch in batches:
+        for step in batch.send():
+            outcomes[step.verdict] += 1
+            words = " ".join(step.approved.review.text.split())[:50]
+            say(f'{step.verdict}: "{words}"' + (f" ({step.note})" if step.note else ""))
     return outcomes
 
 
-def _table(client: "StoreClient", steps: Sequence["Step"]) -> Table:
+def _plan_table(batch: "Batch") -> Table:
     columns = (Column(name, ratio=2, overflow="fold") for name in ("Review", "Reply"))
-    title = plain(f"{client.app} on {client.name}")
-    table = Table(
-        *columns, Column("", ratio=1), title=title, box=box.SQUARE, show_lines=True, expand=True
-    )
-    for step in steps:
-        review, there = step.current or step.approved.review, step.current and step.current.reply
-        status = plain(
-            step.verdict + f": {step.note}" * bool(step.note), "yellow" * bool(step.note)
-        )
-        if there and there.text != step.approved.text:
-            status.append(plain(f"\nIts reply now: {there.text}", "cyan"))
+    table = Table(*columns, Column("", ratio=2, overflow="fold"), box=box.SQUARE, expand=True)
+    table.title, table.show_lines = plain(f"{batch.app}, {batch.store.label}"), True
+    for step in batch.steps:
+        review = step.current or step.approved.review
         heading = plain(f"{review.rating}/5 {review.author}\n", "bold")
-        table.add_row(Text.assemble(heading, plain(review.text)), plain(step.approved.text), status)
+        shown = Text.assemble(heading, plain(review.text))
+        table.add_row(shown, plain(step.approved.text), _status(step))
     return table
+
+
+def _status(step: "Step") -> Text:
+    from reviewbot.drafting.guard import checks
+    from reviewbot.text.sentences import split
+
+    text, there = step.approved.text, step.current and step.current.reply
+    lines = [plain(f"{step.verdict}: {step.note}", "yellow") if step.note else plain(step.verdict)]
+    if found := checks(tuple(split(text))):
+        lines.append(plain(f"Check: it {describe_checks(found)}", "yellow"))
+    if step.approved.review.store is Store.PLAY and (tag := HTML_TAG.search(text)):
+        lines.append(plain(f"Check: Google Play may remove {tag[0]} as HTML", "yellow"))
+    if there and there.text != text:
+        lines.append(plain(f"Its reply now: {there.text}", "cyan"))
+    return Text("\n").join(lines)
+
+
+def _show_log(sends: Sequence[Send]) -> None:
+    columns = (Column(name, ratio=1, overflow="fold") for name in ("Review", "Reply", "Result"))
+    table = Table(
+        "Time (UTC)", "Approved in", *columns, box=box.SQUARE, show_lines=True, expand=True
+    )
+    for send in sorted(sends, key=lambda send: send.number):
+        review, state = send.review, STATES[send.state]
+        cells = (
+            f"{datetime.fromtimestamp(send.at / 1000, UTC):%Y-%m-%d %H:%M}",
+            send.origin,
+            f"{review.app}, {review.store.label}\n{review.rating}/5 {review.text}",
+            send.text,
+            f"{state}: {send.note}" if send.note else state,
+        )
+        table.add_row(*map(plain, cells))
+    screen.print(table if sends else "Nothing has been sent.")

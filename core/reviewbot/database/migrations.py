@@ -103,6 +103,7 @@ CREATE TABLE former (
 )
 """
 
+# Schema 2 kept decisions that had been used or overtaken, and hid them. They must not come back.
 MIGRATION_3 = """
 CREATE TABLE ratings (
     app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
@@ -126,6 +127,22 @@ CREATE TABLE analyses (
 );
 ALTER TABLE decisions ADD COLUMN origin TEXT NOT NULL DEFAULT '';
 ALTER TABLE decisions ADD COLUMN held TEXT NOT NULL DEFAULT '';
+ALTER TABLE decisions ADD COLUMN accepted TEXT NOT NULL DEFAULT '';
+UPDATE decisions SET origin = 'inbox';
+DELETE FROM decisions
+WHERE fingerprint IS NOT (SELECT fingerprint FROM versions WHERE review = decisions.review
+                          ORDER BY at DESC, key DESC)
+   OR reply IS NOT (SELECT text FROM replies WHERE review = decisions.review
+                    ORDER BY at DESC, key DESC);
+CREATE TABLE deleted_replies (reply INTEGER PRIMARY KEY REFERENCES replies ON DELETE CASCADE);
+CREATE TABLE syncs (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    store TEXT NOT NULL,
+    newest_id TEXT NOT NULL,
+    newest_at INTEGER NOT NULL,
+    read_all_at INTEGER NOT NULL,
+    PRIMARY KEY (app, store)
+);
 CREATE TABLE sends (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,

@@ -1,4 +1,4 @@
-"""The store's views of a review: as it stands, and as it stood when it was answered."""
+"""The views of a review: as it is now, and as it was when it was answered."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +12,8 @@ REVIEW = """
     r.author, v.at, v.language, v.app_version, r.marketplace, r.thumbs_up, r.key"""
 
 LATEST_VERSION = "(SELECT key FROM versions WHERE review = r.key ORDER BY at DESC, key DESC)"
-LATEST_REPLY = "(SELECT key FROM replies WHERE review = r.key ORDER BY at DESC, key DESC)"
+LATEST_REPLY = """(SELECT key FROM replies WHERE review = r.key AND key NOT IN deleted_replies
+                   ORDER BY at DESC, key DESC)"""
 
 # A dated reply `a` answered the last version before it. Failing that, the earliest version is the
 # best guess; with no dates, the version that came on the same row.
@@ -29,12 +30,12 @@ PAIRS = f"""
     JOIN versions v ON v.key = {ANSWERED_VERSION}
     WHERE r.app = ? ORDER BY coalesce(a.at, v.at), a.key"""
 
-# A decision holds for the words that it was about, until a reply comes.
-DECIDED = "d.review = r.key AND d.fingerprint = v.fingerprint AND d.reply IS a.text"
+# A decision holds for the words that it was about, until a reply comes or it is held back.
+DECIDED = "d.review = r.key AND d.fingerprint = v.fingerprint AND d.reply IS a.text AND d.held = ''"
 
 # Unanswered reviews, and those that may have changed since their reply.
 _OPEN = f"""
-    SELECT {REVIEW}, a.text, a.at, w.text, w.rating, w.at, d.review IS NOT NULL, d.text
+    SELECT {REVIEW}, a.text, a.at, w.text, w.rating, w.at, d.review IS NOT NULL
     FROM reviews r
     JOIN versions v ON v.key = {LATEST_VERSION}
     LEFT JOIN replies a ON a.key = {LATEST_REPLY}

@@ -1,44 +1,107 @@
-"""The SQL behind `Inbox`: which reviews are open, and what was decided about each."""
+"""The SQL behind `Inbox`: which reviews are open, what was decided, and what was sent."""
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from reviewbot.database.merging import Merge, fingerprint
 from reviewbot.database.migrations import create_tables
-from reviewbot.database.queries import ADD_APP, COLUMNS, ONE_OPEN, OPEN, review_of
-from reviewbot.reviews import Pair, Reply, Review, edited_since
+from reviewbot.database.queries import (
+    ADD_APP,
+    COLUMNS,
+    LATEST_REPLY,
+    LATEST_VERSION,
+    ONE_OPEN,
+    OPEN,
+    REVIEW,
+    review_of,
+)
+from reviewbot.reviews import Decision, Pair, Reply, Review, Send, SendState, edited_since, now
+
+# Each decision, with the review as it was decided on. `changed` and `replied` say what came since.
+DECISIONS = f"""
+    SELECT {REVIEW}, d.text, d.origin, d.reply, d.accepted, d.held, a.text,
+           (SELECT fingerprint FROM versions WHERE key = {LATEST_VERSION}) != d.fingerprint
+    FROM decisions d JOIN reviews r ON r.key = d.review
+    JOIN versions v ON v.key = (SELECT key FROM versions WHERE review = r.key
+                                AND fingerprint = d.fingerprint ORDER BY at DESC, key DESC)
+    LEFT JOIN replies a ON a.key = {LATEST_REPLY}
+    WHERE r.app = :app AND (:key IS NULL OR r.key = :key) ORDER BY v.at DESC NULLS FIRST, r.key"""
+
+SENDS = f"""
+    SELECT {REVIEW}, s.key, s.text, s.origin, s.state, s.at, s.note
+    FROM sends s JOIN reviews r ON r.key = s.review
+    JOIN versions v ON v.key = coalesce(
+        (SELECT key FROM versions WHERE review = r.key AND fingerprint = s.fingerprint),
+        {LATEST_VERSION})"""
+
+CHANGED = "the review has changed since you approved this"
+REPLIED = "it has a reply, which --overwrite replaces"
 
 
 class Queue:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
 
-    def open(self, app: str, key: int | None = None) -> Iterator[tuple[Review, bool, str | None]]:
-        """Yield each review that is unanswered or was edited since, or only the one with `key`.
-
-        It comes with whether it is decided, and the approved reply.
-        """
+    def open(self, app: str, key: int | None = None) -> Iterator[tuple[Review, bool]]:
+        """Yield each review that is unanswered or was edited since, and whether it is decided."""
         query, values = (OPEN, (app,)) if key is None else (ONE_OPEN, (app, key))
         for row in self.connection.execute(query, values).fetchall():
             review = review_of(row)
-            reply, replied_at, text, rating, at, decided, approved = row[COLUMNS:]
+            reply, replied_at, text, rating, at, decided = row[COLUMNS:]
             if reply is not None:
                 answered = Pair(Review(text, rating, at=at), Reply(reply, replied_at))
                 review = replace(review, earlier=edited_since(answered, review))
                 if not review.earlier:
                     continue
-            yield review, decided, approved
+            yield review, decided
 
-    def decide(self, review: Review, text: str | None) -> None:
-        row = (review.key, fingerprint(review), review.earlier and review.earlier.reply, text)
-        self.connection.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, '', '')", row)
+    def decisions(self, app: str, key: int | None = None) -> Iterator[Decision]:
+        """Yield the decisions that still hold, and the approvals that were overtaken."""
+        for row in self.connection.execute(DECISIONS, {"app": app, "key": key}).fetchall():
+            text, origin, replaces, accepted, held, reply, changed = row[COLUMNS:]
+            overtaken = CHANGED if changed else REPLIED if reply != replaces else ""
+            if not overtaken or (text is not None and text != reply):
+                yield Decision(
+                    review_of(row),
+                    text,
+                    origin,
+                    replaces,
+                    accepted=tuple(accepted.splitlines()),
+                    held=held or overtaken,
+                    reported=bool(held),
+                )
 
-    def reopen(self, review: Review) -> None:
-        self.connection.execute("DELETE FROM decisions WHERE review = ?", (review.key,))
-        self.connection.execute("DELETE FROM uses WHERE review = ?", (review.key,))
+    def decide(
+        self, review: Review, text: str | None, origin: str, accepted: Sequence[str]
+    ) -> None:
+        replaces = review.earlier and review.earlier.reply
+        self.connection.execute(
+            """REPLACE INTO decisions (review, fingerprint, reply, text, origin, accepted)
+               VALUES (?, ?, ?, ?, ?, ?)""",
+            (review.key, fingerprint(review), replaces, text, origin, "\n".join(accepted)),
+        )
+
+    def hold(self, key: int | None, text: str, reason: str) -> None:
+        query = "UPDATE decisions SET held = ? WHERE review = ? AND text = ?"
+        self.connection.execute(query, (reason, key, text))
+
+    def close(self, key: int | None, text: str) -> bool:
+        """Remove an approval that has been used. Return False if there was none."""
+        query = "DELETE FROM decisions WHERE review = ? AND text = ?"
+        return self.connection.execute(query, (key, text)).rowcount > 0
+
+    def close_if_new(self, key: int, reply: str) -> None:
+        """Remove an approval of this very reply, unless that was there before the approval."""
+        query = "DELETE FROM decisions WHERE review = ? AND text = ? AND reply IS NOT text"
+        self.connection.execute(query, (key, reply))
+
+    def reopen(self, key: int | None) -> None:
+        self.connection.execute("DELETE FROM decisions WHERE review = ?", (key,))
+        self.connection.execute("DELETE FROM uses WHERE review = ?", (key,))
 
     def set_outcome(self, key: int, outcome: str) -> None:
         self.connection.execute("REPLACE INTO uses VALUES (?, ?)", (key, outcome))
@@ -47,6 +110,50 @@ class Queue:
         query = """SELECT outcome, count(*) FROM uses JOIN reviews ON key = review
                    WHERE app = ? GROUP BY outcome"""
         return dict(self.connection.execute(query, (app,)))
+
+    def key_of(self, app: str, review_id: str) -> int | None:
+        query = "SELECT review FROM review_ids WHERE app = ? AND id = ?"
+        found = self.connection.execute(query, (app, review_id)).fetchone()
+        return found[0] if found else None
+
+    def latest_reply(self, key: int) -> Reply | None:
+        query = f"SELECT a.text, a.at FROM reviews r JOIN replies a ON a.key = {LATEST_REPLY}"
+        found = self.connection.execute(f"{query} WHERE r.key = ?", (key,)).fetchone()
+        return Reply(*found) if found else None
+
+    def mark_replies_deleted(self, key: int) -> None:
+        query = "INSERT OR IGNORE INTO deleted_replies SELECT key FROM replies WHERE review = ?"
+        self.connection.execute(query, (key,))
+
+    def mark_reply_present(self, key: int, text: str) -> bool:
+        query = """DELETE FROM deleted_replies
+                   WHERE reply IN (SELECT key FROM replies WHERE review = ? AND text = ?)"""
+        return self.connection.execute(query, (key, text)).rowcount > 0
+
+    def add_send(self, review: Review, text: str, origin: str) -> None:
+        self.connection.execute(
+            "INSERT INTO sends VALUES (NULL, ?, ?, ?, ?, ?, ?, '')",
+            (review.key, fingerprint(review), text, origin, SendState.SENDING, now()),
+        )
+
+    def update_send(self, send: Send, state: SendState, note: str = "") -> None:
+        query = "UPDATE sends SET state = ?, note = ? WHERE key = ?"
+        self.connection.execute(query, (state, note, send.number))
+
+    def last_send(self, key: int | None) -> Send | None:
+        """Return the latest attempt that the store may have accepted."""
+        query = f"{SENDS} WHERE s.review = ? AND s.state != ? ORDER BY s.key DESC"
+        found = self.connection.execute(query, (key, SendState.FAILED)).fetchone()
+        return _send_of(found) if found else None
+
+    def sends(self, app: str) -> list[Send]:
+        query = f"{SENDS} WHERE r.app = ? ORDER BY s.key"
+        return list(map(_send_of, self.connection.execute(query, (app,))))
+
+
+def _send_of(row: Sequence[Any]) -> Send:
+    number, text, origin, state, at, note = row[COLUMNS:]
+    return Send(number, review_of(row), text, origin, SendState(state), at, note)
 
 
 def waiting_among(rows: Iterable[Review]) -> list[Review]:
@@ -58,7 +165,7 @@ def waiting_among(rows: Iterable[Review]) -> list[Review]:
             apps.add(row.app)
             connection.execute(ADD_APP, (row.app,))
             by_key[merge.merge(row)[0]].append(row)
-        found = {review.key: review for app in apps for review, *_ in Queue(connection).open(app)}
+        found = {review.key: review for app in apps for review, _ in Queue(connection).open(app)}
     return [
         replace(found[key], id=versions[-1].id, key=None)
         for key, versions in by_key.items()

@@ -6,13 +6,13 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from enum import StrEnum
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import or_
 
 from reviewbot.drafting.draft import Candidate, Check, Draft, Source
 from reviewbot.drafting.retired import Retired
 from reviewbot.profile import Contacts, History
-from reviewbot.reviews import Pair, normalised, reply_length
+from reviewbot.reviews import Pair, Store, normalised, reply_length
 from reviewbot.text.contacts import contacts_and_numbers, supplied
 from reviewbot.text.editing import fit, sign_off_suits, traits_of, without, without_sign_off
 from reviewbot.text.language import foreign
@@ -33,6 +33,16 @@ CHECKS: dict[Check, Trait] = {
 HARMFUL = Trait.REINSTALL | Trait.ERASES | Trait.CHEER
 # Any number, and any spelling of a host or an address, however odd its ending.
 FIGURE = re.compile(r"\d+|[A-Za-z0-9-]+(?:(?:[.@。]|\W+(?:dot|\[at\])\W+)[a-z0-9-]{2,})+")
+STORE_NAMES = {
+    Store.PLAY: re.compile(
+        r"(?i)google[ -]?play|play[ -]?(?:store|market|pass)|play\.google\.|гугл\W?пле"
+        r"|пле[йи]\W?маркет|플레이\s?스토어|구글\s?플레이|play\s?ストア|プレイストア"
+    ),
+    # In lower case, "app store" is also said of Google's.
+    Store.APP_STORE: re.compile(
+        r"App[ -]?Store|(?i:apple[ -]?(?:app[ -]?)?store|itunes|testflight|apple[ -]id|apple\.com)"
+    ),
+}
 SHORTEST_QUOTE = 25  # characters; a shorter sentence may match the review by chance
 
 
@@ -191,7 +201,8 @@ class Guard:
     def _rules_out(self, sentence: str, source: Source) -> bool:
         wrong_stars = stars_named(sentence) not in (None, self.review.rating)
         ruled_out = self._ruled_out_for.get(source, self._ruled_out)
-        return wrong_stars or bool(traits(sentence) & ruled_out)
+        wrong_store = _stores_named(sentence) not in ((), (self.review.store,), tuple(Store))
+        return wrong_stars or wrong_store or bool(traits(sentence) & ruled_out)
 
     def _quotes_review(self, sentence: str) -> bool:
         long = len(sentence) > SHORTEST_QUOTE
@@ -216,6 +227,11 @@ class Guard:
 
     def _strip_emoji(self, text: str) -> str:
         return SMILES.sub("", text) if Trait.CHEER in self._ruled_out else text
+
+
+@lru_cache(maxsize=100_000)
+def _stores_named(sentence: str) -> tuple[Store, ...]:
+    return tuple(store for store in Store if STORE_NAMES[store].search(sentence))
 
 
 def _ruled_out_by(analysis: Analysis) -> Trait:

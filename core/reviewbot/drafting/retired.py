@@ -1,15 +1,19 @@
-"""Recognises what the developer has retired, however it is greeted, spelled or signed."""
+"""Recognises what was retired or has expired, however it is greeted, spelled or signed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import regex
 
-from reviewbot.profile import Contacts, Rules
+from reviewbot.profile import Answer, Contacts, Rules
 from reviewbot.reviews import normalised
-from reviewbot.text.editing import is_formula, is_pleasantry, without_sign_off
+from reviewbot.text.contacts import contacts_in
+from reviewbot.text.editing import fill, is_formula, is_pleasantry, without_sign_off
+from reviewbot.text.names import Names
 from reviewbot.text.phrases import words
 from reviewbot.text.sentences import NAME, UNSPACED, Sentences, join, split
+from reviewbot.text.traits import Trait, traits
 
+SLOT = regex.compile(r"(^(?:\w+ )?\{name\}|\{\w+\})")  # with its greeting, which may be left out
 UNIT = regex.compile(rf"{UNSPACED.pattern}|[\w--{UNSPACED.pattern}]+|\p{{So}}", regex.VERSION1)
 
 
@@ -49,6 +53,40 @@ class Retired:
         while len(units) > 1 and units[0] in words("greeting", "salutation", "addressee"):
             del units[0]
         return f" {' '.join(units)} "
+
+
+def outdated(text: str, rules: Rules, expired: Sequence[Answer]) -> list[str]:
+    """List what a finished reply says that was retired, has expired or has been replaced."""
+    contacts, found = Contacts(rules), []
+    for contact in contacts_in(text):
+        if contacts.cleared_in(contact) or contacts.current(contact) != contact:
+            found.append(f"it has {contact}, which the profile no longer has")
+    for answer in expired:
+        if quotes(text, answer):
+            found.append(f"it uses saved answer {answer.number}, which expired on {answer.until}")
+    if rules.retired or rules.profile.never:
+        mask = Names(()).mask
+        retired, sentences = Retired(rules, mask), tuple(split(mask(text)))
+        if retired.has_reply(sentences):
+            found.append("it is a reply that you retired")
+        for sentence in dict.fromkeys([*sentences, *split(text)]):
+            if retired.has_sentence(sentence.text):
+                found.append(f'it says "{fill((sentence,), "")}", which you retired or forbade')
+    return list(dict.fromkeys(found))
+
+
+def quotes(text: str, answer: Answer, successor: str = "") -> bool:
+    """Tell whether a reply has one of the answer's own statements that its `successor` lacks."""
+    sentences = [s.text for s in split(answer.text) if not is_formula(s.text)]
+    # Many replies thank, or say where to write, in the same words.
+    general = [s for s in sentences if is_pleasantry(s) or traits(s, Trait.CONTACT_US)]
+    own = [s for s in sentences if s not in general] or sentences
+    key = _key(text)
+    return any(
+        all(_key(part) in key for part in SLOT.split(sentence)[::2] if _key(part).strip())
+        for sentence in own
+        if sentence not in successor
+    )
 
 
 def _key(text: str) -> str:

@@ -1,19 +1,20 @@
-"""What reviewbot needs of a store, and the HTTP that both have in common."""
+"""What reviewbot needs from a store's API, and the HTTP that both stores have in common."""
 
 import math
 import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import httpx
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Reply, Review, Store, now
+from reviewbot.reviews import Listed, Reply, Store, now
 from reviewbot.settings import on_this_machine
 from reviewbot.sources.columns import Columns
 from reviewbot.sources.reviews import review_in
@@ -21,6 +22,31 @@ from reviewbot.sources.tables import object_row
 
 PAUSES = (1, 2, 4, 8)  # seconds before each further try
 LONGEST_PAUSE = 60
+KEY_TRIES = 3  # for a 401, which good keys get now and then, and bad keys always
+
+Result = TypeVar("Result")
+
+
+class Refused(ReviewbotError):
+    """The request certainly had no effect.
+
+    It is `temporary` if another try may work, and `general` if no other request would work either.
+    """
+
+    def __init__(
+        self, message: str, status: int = 0, *, temporary: bool = False, general: bool = True
+    ) -> None:
+        super().__init__(message)
+        self.status, self.temporary, self.general = status, temporary, general
+        self.wait = 0  # seconds that the store asked for
+
+
+class Unsure(ReviewbotError):
+    """No clear answer came, so the request may have taken effect."""
+
+
+class Unreadable(Unsure):
+    """The store answered, but not in its documented shape."""
 
 
 @dataclass(frozen=True)
@@ -31,41 +57,38 @@ class Quota:
     most: int
     hours: int
 
-    def spend(self, database: Database, app: str, store: str) -> None:
-        kind, since = f"{store} {self.kind}", now() - self.hours * 3_600_000
-        with database.transaction():
-            if len(calls := database.calls(app, kind, since)) >= self.most:
-                raise ReviewbotError(
-                    f"{store} allows {self.most:,} {self.kind} in {self.hours} h, and they are "
-                    f"used up. Run this again in {math.ceil((calls[0] - since) / 60_000)} min."
-                )
-            database.record_call(app, kind, since)
 
-
-class Refused(ReviewbotError):
-    """The store turned this one request down, and did nothing."""
-
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class Unsure(ReviewbotError):
-    """No clear answer came, so the request may have taken effect."""
+def with_retries(attempt: Callable[[], Result], read_only: bool = False) -> Result:
+    """Try again after a temporary refusal. Only a read is tried again after an unclear answer."""
+    key_refused = 0
+    for pause in PAUSES:
+        try:
+            return attempt()
+        except Refused as error:
+            key_refused += error.status == 401
+            if not error.temporary or key_refused == KEY_TRIES or error.wait > LONGEST_PAUSE:
+                raise
+            time.sleep(max(pause, error.wait))
+        except Unsure:
+            if not read_only:
+                raise
+            time.sleep(pause)
+    return attempt()
 
 
 class StoreClient(ABC):
     """One app in one store."""
 
-    name: ClassVar[str]
     store: ClassVar[Store]
     address: ClassVar[str]
     reads: ClassVar[Quota]
     writes: ClassVar[Quota]
-    advice: ClassVar[str]  # on a key that is turned down
+    advice: ClassVar[str]  # on a key that is refused
+    most_pages: ClassVar[int]  # to search for a review that has no id
 
     def __init__(self, database: Database, app: str) -> None:
-        self.database, self.app, self.columns = database, app, Columns()
+        self.database, self.app, self.name = database, app, self.store.label
+        self.columns = Columns()
         # Only a stand-in on this machine may take the store's place, since it gets the token.
         stand_in = os.environ.get(f"REVIEWBOT_{self.store.upper()}_API", "")
         local = on_this_machine(stand_in)
@@ -77,72 +100,119 @@ class StoreClient(ABC):
     def token(self) -> str: ...
 
     @abstractmethod
-    def pages(self) -> Iterator[list[Review]]:
-        """The reviews that the store lists, newest first."""
+    def pages(self) -> Iterator[list[Listed]]:
+        """Yield the reviews that the store lists, newest first."""
 
     @abstractmethod
-    def _fetch(self, review_id: str) -> Review: ...
+    def reply(self, review_id: str, text: str) -> tuple[Reply, bool]:
+        """Send it once. Return the reply as accepted, and whether it still awaits publication."""
 
     @abstractmethod
-    def reply(self, review_id: str, text: str) -> Reply:
-        """Raises Unsure rather than risk sending it twice."""
+    def not_found(self, review_id: str) -> str:
+        """Say why the store may not know a review, and what to do."""
 
-    def get(self, review_id: str) -> Review | None:
+    @abstractmethod
+    def _fetch(self, review_id: str) -> Listed: ...
+
+    @abstractmethod
+    def _reason(self, body: Any) -> tuple[str, str]:
+        """Return the store's own words for an error, and its code for a lasting cause."""
+
+    def get(self, review_id: str) -> Listed | None:
         try:
-            return self._fetch(review_id)
+            listed = self._understood(lambda: self._fetch(review_id))
         except Refused as error:
             if error.status == 404:
                 return None
             raise
+        if listed.review.id != review_id:
+            raise Unreadable(f"{self.name} sent another review than the one asked for.")
+        return listed
 
-    def call(self, path: str, query: Mapping[str, Any] | None = None, body: object = None) -> Any:
-        """Tries again wherever that cannot post twice."""
-        for pause in (*PAUSES, None):
-            (self.writes if body else self.reads).spend(self.database, self.app, self.name)
-            wait = 0
-            try:
-                response = self.http.request(
-                    "POST" if body else "GET",
-                    path,
-                    params=query,
-                    json=body,
-                    headers={"Authorization": f"Bearer {self.token()}"},
-                )
-                if response.is_success:
-                    return response.json()
-                error = self._error(response)
-                asked = response.headers.get("Retry-After", "")
-                wait = int(asked) if asked.isdecimal() else 0
-            except (httpx.HTTPError, ValueError) as cause:
-                error = Unsure(f"{self.name} gave no clear answer ({type(cause).__name__})")
-            # Play answers some good requests with 403.
-            safe = error.status in (403, 429) if isinstance(error, Refused) else not body
-            if pause is None or not safe or wait > LONGEST_PAUSE:
-                break
-            time.sleep(max(pause, wait))
-        raise error
+    def left(self, quota: Quota) -> int:
+        return max(0, quota.most - len(self._calls(quota)))
 
-    def _error(self, response: httpx.Response) -> ReviewbotError:
-        status = response.status_code
-        if status == 401:
-            return ReviewbotError(f"{self.name} does not accept the key. {self.advice}")
-        if status >= 500:
-            return Unsure(f"{self.name} failed with status {status}")
-        reasons = {
-            403: f"denies access. {self.advice}",
-            404: "knows no such app or review.",
-            429: "has had too many requests. Try again later.",
-        }
-        return Refused(
-            f"{self.name} {reasons.get(status, f'refused it with status {status}.')}", status
+    def minutes_until(self, quota: Quota, wanted: int) -> int:
+        """Return how long it is until so many requests are allowed again."""
+        calls = self._calls(quota)
+        excess = min(len(calls), len(calls) + wanted - quota.most)
+        free_at = calls[excess - 1] + quota.hours * 3_600_000 if excess > 0 else 0
+        return max(0, math.ceil((free_at - now()) / 60_000))
+
+    def read(self, path: str, query: Mapping[str, Any] | None = None) -> Any:
+        return with_retries(lambda: self.request(path, query), read_only=True)
+
+    def request(
+        self, path: str, query: Mapping[str, Any] | None = None, body: object = None
+    ) -> Any:
+        """Make one request: a POST if it has a body."""
+        try:
+            headers = {"Authorization": f"Bearer {self.token()}"}
+        except httpx.HTTPError as error:
+            raise self._unreachable(error) from error
+        self._spend(self.writes if body else self.reads)
+        try:
+            response = self.http.request(
+                "POST" if body else "GET", path, params=query, json=body, headers=headers
+            )
+            if response.is_success:
+                return response.json()
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise self._unreachable(error) from error
+        except (httpx.HTTPError, ValueError) as error:
+            raise Unsure(f"{self.name} gave no clear answer ({type(error).__name__}).") from error
+        raise self._error(response, writing=bool(body))
+
+    def listed(self, cells: Mapping[str, object]) -> Listed:
+        review = review_in(object_row(0, cells, self.columns))
+        return Listed(
+            replace(review, app=self.app, store=self.store),
+            reply_known=not cells.get("reply unknown"),
+            pending=cells.get("reply state") == "PENDING_PUBLISH",
         )
 
-    def review(self, cells: Mapping[str, object]) -> Review:
+    def _understood(self, parse: Callable[[], Result]) -> Result:
         try:
-            found = review_in(object_row(0, cells, self.columns))
-        except ValueError as error:
-            raise ReviewbotError(f"{self.name} sent a review in which {error}.") from error
-        return replace(found, app=self.app, store=self.store)
+            return parse()
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise Unreadable(f"{self.name} sent an answer that has no readable review.") from error
+
+    def _unreachable(self, error: Exception) -> Refused:
+        message = f"{self.name} cannot be reached ({type(error).__name__}). Check the connection."
+        return Refused(message, temporary=True)
+
+    def _error(self, response: httpx.Response, writing: bool) -> ReviewbotError:
+        status, words, code = response.status_code, "", ""
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            words, code = self._reason(response.json())
+        message = f"{self.name} answered {status} {code}".strip()
+        message += f": {' '.join(words.split())[:400]}" if words else "."
+        if status >= 500:
+            return Unsure(message)
+        if status == 401 or (status == 403 and not code):
+            message += f" {self.advice}"
+        # Play answers some good replies with a 403 that names no cause.
+        passing = status == 403 and not code and (writing or not words)
+        general = status in (401, 429) or (status == 403 and not (passing and writing))
+        error = Refused(message, status, temporary=passing or status in (401, 429), general=general)
+        if (asked := response.headers.get("Retry-After", "")).isdecimal():
+            error.wait = int(asked)
+        return error
+
+    def _calls(self, quota: Quota) -> list[int]:
+        return self.database.calls(self.app, self._kind(quota), now() - quota.hours * 3_600_000)
+
+    def _kind(self, quota: Quota) -> str:
+        return f"{self.name} {quota.kind}"
+
+    def _spend(self, quota: Quota) -> None:
+        with self.database.transaction():
+            if not self.left(quota):
+                raise Refused(
+                    f"{self.name} allows {quota.most:,} {quota.kind} in {quota.hours} h, and they "
+                    f"are used up. Run this again in {self.minutes_until(quota, 1)} min."
+                )
+            self.database.record_call(self.app, self._kind(quota), now() - quota.hours * 3_600_000)
 
 
 def read_key(path: str, option: str) -> str:

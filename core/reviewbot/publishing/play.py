@@ -2,7 +2,10 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from types import SimpleNamespace
+from typing import Any
 from urllib.parse import quote
 
 from google.auth.exceptions import GoogleAuthError
@@ -10,20 +13,22 @@ from google.oauth2.service_account import Credentials
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot.publishing.client import Quota, StoreClient, read_key
-from reviewbot.reviews import Reply, Review, Store, now
+from reviewbot.publishing.client import Quota, Refused, StoreClient, read_key
+from reviewbot.reviews import Listed, Reply, Store, now
 from reviewbot.settings import Settings
 from reviewbot.sources.payloads import play_cells
 
 SCOPE = "https://www.googleapis.com/auth/androidpublisher"
+# Without the numbers of the account and the app, which the API does not give, the Console asks.
+REVIEW_LINK = "https://play.google.com/console/developers/app/user-feedback/review-details"
 
 
 class Play(StoreClient):
-    name = "Google Play"
     store = Store.PLAY
     address = "https://androidpublisher.googleapis.com"
     reads, writes = Quota("reads", 200, hours=1), Quota("replies", 2000, hours=24)
     advice = 'In the Console, give the service account "Reply to reviews" for this app.'
+    most_pages = 20
 
     def __init__(self, database: Database, app: str, settings: Settings, package: str) -> None:
         super().__init__(database, app)
@@ -43,11 +48,45 @@ class Play(StoreClient):
         if not self.credentials.valid:
             try:
                 self.credentials.refresh(self._transport)
-            except GoogleAuthError:
-                raise ReviewbotError(
-                    "Google does not accept the key. It may be revoked, or the clock wrong."
-                ) from None
+            except GoogleAuthError as error:
+                answer = next((each for each in error.args if isinstance(each, dict)), {})
+                said = answer.get("error_description", "It may be revoked, or the clock wrong.")
+                raise Refused(f"Google does not accept the key: {said}") from None
         return str(self.credentials.token)
+
+    def pages(self) -> Iterator[list[Listed]]:
+        query: dict[str, object] | None = {"maxResults": 100}
+        while query:
+            page, query = self._understood(partial(self._page, query))
+            yield page
+
+    def reply(self, review_id: str, text: str) -> tuple[Reply, bool]:
+        answer = self.request(f"{self._path_of(review_id)}:reply", body={"replyText": text})
+        with suppress(LookupError, TypeError, ValueError):
+            result = answer["result"]
+            return Reply(result["replyText"], int(result["lastEdited"]["seconds"]) * 1000), False
+        return Reply(text, now()), False
+
+    def not_found(self, review_id: str) -> str:
+        link = f"{REVIEW_LINK}?reviewId={quote(review_id, safe=':')}"
+        return f"it was deleted, or is too old for Play's API. Answer it in the Console: {link}"
+
+    def _page(self, query: Any) -> tuple[list[Listed], dict[str, object] | None]:
+        page = self.read(self.path, query)
+        token = page.get("tokenPagination", {}).get("nextPageToken")
+        found = [self.listed(play_cells(review)) for review in page.get("reviews", ())]
+        return found, query | {"token": token} if token else None
+
+    def _fetch(self, review_id: str) -> Listed:
+        return self.listed(play_cells(self.read(self._path_of(review_id))))
+
+    def _reason(self, body: Any) -> tuple[str, str]:
+        error = body["error"]
+        codes = (detail.get("reason") for detail in error.get("details", ()))
+        return str(error.get("message", "")), next(filter(None, codes), "")
+
+    def _path_of(self, review_id: str) -> str:
+        return f"{self.path}/{quote(review_id, safe=':')}"
 
     def _transport(
         self, url: str, method: str, headers: Mapping[str, str], body: bytes, **_: object
@@ -56,21 +95,3 @@ class Play(StoreClient):
         return SimpleNamespace(
             status=response.status_code, headers=response.headers, data=response.content
         )
-
-    def pages(self) -> Iterator[list[Review]]:
-        query: dict[str, object] = {"maxResults": 100}
-        while True:
-            page = self.call(self.path, query)
-            yield [self.review(play_cells(review)) for review in page.get("reviews", ())]
-            if not (token := page.get("tokenPagination", {}).get("nextPageToken")):
-                return
-            query["token"] = token
-
-    def _fetch(self, review_id: str) -> Review:
-        return self.review(play_cells(self.call(f"{self.path}/{quote(review_id, safe=':')}")))
-
-    def reply(self, review_id: str, text: str) -> Reply:
-        path = f"{self.path}/{quote(review_id, safe=':')}:reply"
-        result = self.call(path, body={"replyText": text}).get("result", {})
-        seconds = int(result.get("lastEdited", {}).get("seconds", 0))
-        return Reply(result.get("replyText", text), seconds * 1000 or now())

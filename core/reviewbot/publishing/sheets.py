@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.publishing.publish import MARK, Approved, earlier_mark, reply_mark, review_mark
+from reviewbot.publishing.approvals import MARK, Approved, earlier_mark, reply_mark, review_mark
 from reviewbot.reviews import Review, Store, digest, normalised
 from reviewbot.sources.columns import Columns
 from reviewbot.sources.files import Source

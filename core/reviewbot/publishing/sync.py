@@ -1,26 +1,41 @@
-"""Which stores an app can reach with the keys in the settings."""
+"""Connects an app to its stores, and fetches its reviews from them."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from reviewbot.database import DEFAULT_APP, Database
 from reviewbot.database.merging import Outcome
+from reviewbot.database.syncs import Bookmark, bookmark, set_bookmark
 from reviewbot.errors import ReviewbotError
+from reviewbot.inbox import Inbox
 from reviewbot.profile import Profile
 from reviewbot.publishing.app_store import AppStore
 from reviewbot.publishing.client import StoreClient
 from reviewbot.publishing.play import Play
-from reviewbot.reviews import Store
+from reviewbot.reviews import DAY, Store, now
 from reviewbot.settings import Settings
 
+READ_ALL_EVERY = 7 * DAY  # to find replies and edits among the App Store's older reviews
 
-def sync(database: Database, app: str) -> Iterator[tuple[StoreClient, Counter[Outcome]]]:
-    """Fetch the app's reviews from each store that is set up, and yield what came of each."""
-    for store in stores(database, app) or [likeliest(database, app)]:
-        client, outcomes = connect(database, app, store), Counter[Outcome]()
-        for page in client.pages():
-            outcomes += database.add([review for review in page if review.text])
-        yield client, outcomes
+
+def sync(inbox: Inbox, app: str, store: Store, full: bool = False) -> Counter[Outcome]:
+    """Fetch what is new. Play lists only a week; the App Store is read back to the last sync."""
+    connection, client = inbox.database.connection, connect(inbox.database, app, store)
+    last = bookmark(connection, app, store) if store is Store.APP_STORE and not full else None
+    if last and now() - last.read_all_at > READ_ALL_EVERY:
+        last = None
+    outcomes, newest = Counter[Outcome](), None
+    for page in client.pages():
+        outcomes += inbox.record_listed(page)
+        reviews = [each.review for each in page]
+        newest = newest or next(iter(reviews), None)
+        if last and any(
+            r.id == last.newest_id or (r.at or now()) < last.newest_at for r in reviews
+        ):
+            break
+    if newest:  # only now, so that a sync that was cut short leaves no gap
+        read_all_at = last.read_all_at if last else now()
+        set_bookmark(connection, app, store, Bookmark(newest.id, newest.at or 0, read_all_at))
+    return outcomes
 
 
 def connect(database: Database, app: str, store: Store) -> StoreClient:
@@ -41,14 +56,17 @@ def connect(database: Database, app: str, store: Store) -> StoreClient:
 
 
 def stores(database: Database, app: str) -> list[Store]:
-    """Those that it is set up for."""
+    """List the stores for which the app has both a key and an id."""
     settings = Settings.of(database.home)
-    found = [Store.PLAY] * bool(settings.play_key and _package(database, app))
-    return found + [Store.APP_STORE] * bool(settings.app_store_key and _apple_id(database, app))
+    ready = {
+        Store.PLAY: settings.play_key and _package(database, app),
+        Store.APP_STORE: settings.app_store_key and _apple_id(database, app),
+    }
+    return [store for store in Store if ready[store]]
 
 
 def likeliest(database: Database, app: str) -> Store:
-    """For an app that is set up for none. Connecting to it says what is missing."""
+    """Guess the store of an app that is set up for none. Connecting then says what is missing."""
     apple = _apple_id(database, app) or Settings.of(database.home).app_store_key
     return Store.APP_STORE if apple else Store.PLAY
 
@@ -58,7 +76,7 @@ def _apple_id(database: Database, app: str) -> str:
 
 
 def _package(database: Database, app: str) -> str:
-    return _profile(database, app).package or app * ("." in app)
+    return _profile(database, app).package or (app if "." in app else "")
 
 
 def _profile(database: Database, app: str) -> Profile:

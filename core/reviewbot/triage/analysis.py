@@ -28,6 +28,8 @@ if TYPE_CHECKING:  # `Analysis` is also used where torch is not loaded
     from reviewbot.models.classifiers import ReviewClassifier
     from reviewbot.models.encoder import Encoder
 
+RULES_VERSION = 1  # raise it when a rule here changes, so that stored analyses are made again
+
 Priority = Literal["person", "high", "normal", "low"]
 
 # The probability from which each flag is raised. Lower values miss fewer, and raise more in error.
@@ -104,11 +106,13 @@ class Analysis:
         return "low" if self.helpfulness < LOW_BELOW else "normal"
 
 
-def most_urgent_first(analyses: Sequence[Analysis]) -> list[Analysis]:
-    def urgency(analysis: Analysis) -> tuple[int, float]:
-        return min(map(FLAGS.index, analysis.flags), default=len(FLAGS)), -analysis.helpfulness
+def urgency(flags: Sequence[Flag], helpfulness: float) -> tuple[int, float]:
+    """Return a key that sorts the most urgent review first."""
+    return min(map(FLAGS.index, flags), default=len(FLAGS)), -helpfulness
 
-    return sorted(analyses, key=urgency)
+
+def most_urgent_first(analyses: Sequence[Analysis]) -> list[Analysis]:
+    return sorted(analyses, key=lambda each: urgency(each.flags, each.helpfulness))
 
 
 def embeddings_of(analyses: Sequence[Analysis]) -> Floats:

@@ -6,6 +6,7 @@ from reviewbot import Inbox, Review
 from reviewbot.drafting.draft import Candidate, Draft
 from reviewbot.drafting.guard import Guard, Reason, SentenceFilter
 from reviewbot.profile import History, Profile, Rules
+from reviewbot.reviews import Store
 from reviewbot.text.sentences import split
 
 SYNC = "My plants do not sync between my phone and my tablet"
@@ -62,3 +63,19 @@ def test_a_saved_draft_never_greets_its_first_reviewer(fresh, author, written, e
 def test_an_answer_with_a_fixed_name_is_refused(cli):
     say = "Sorry about that, Lucky! Try again."
     assert "greets Lucky" in cli.fails("answers", "add", "--like", SYNC, "--say", say)
+
+
+@pytest.mark.parametrize(
+    ("advice", "store"),
+    [
+        ("Please update the app from Google Play.", Store.PLAY),
+        ("See https://play.google.com/store/account for that.", Store.PLAY),
+        ("Please update the app from the App Store.", Store.APP_STORE),
+        ("Please update the app from the Play Store or the App Store.", None),
+    ],
+)
+def test_no_draft_sends_a_reviewer_to_the_other_store(fresh, advice, store):
+    fresh.learn([(f"It is broken {n}", 1, f"Sorry about that. {advice}") for n in range(9)])
+    for each in Store:
+        offered = " ".join(fresh.texts("It is broken", 1, store=each))
+        assert (advice in offered) == (store in (None, each))

@@ -4,35 +4,35 @@ import csv
 import json
 import threading
 from dataclasses import replace
+from datetime import date
+from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
 
 from reviewbot import Inbox
 from reviewbot.database import Database
-from reviewbot.publishing import client
-from reviewbot.publishing import publish as publishing
+from reviewbot.errors import ReviewbotError
+from reviewbot.profile import Answer
 from reviewbot.publishing.play import Play
+from reviewbot.reviews import Review, Store
 from reviewbot_cli.commands import publish
-from support.fake_stores import PACKAGE, TOKEN, FakeAppStore, FakePlay
+from support.fake_stores import (
+    APPLE_ID,
+    PACKAGE,
+    TOKEN,
+    FakeAppStore,
+    FakePlay,
+    Posted,
+    let_time_pass,
+)
 from support.product import free_port, write_csv
 
-
-@pytest.fixture(params=[FakePlay, FakeAppStore])
-def store(request, cli, monkeypatch, tmp_path):
-    monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
-    with request.param() as fake:
-        fake.connect(cli, monkeypatch, tmp_path)
-        fake.ids = [
-            fake.add("It crashes on start 😡", 1),
-            fake.add("=Please add a dark mode", 4, "Ben Castillo"),
-            fake.add("Lovely app, thank you", 5, "Signe Holm"),
-        ]
-        cli("sync", "--app", PACKAGE)
-        yield fake
-
-
 play_only = pytest.mark.parametrize("store", [FakePlay], indirect=True)
+
+
+apple_only = pytest.mark.parametrize("store", [FakeAppStore], indirect=True)
+ANSWERS = json.loads((Path(__file__).parent / "store-answers.json").read_bytes())
 
 
 def approve(cli, *texts):
@@ -54,7 +54,7 @@ def saved(tmp_path, rows, **dialect):
 
 
 def test_sync_draft_edit_publish_and_the_replies_join_the_history(cli, store, tmp_path):
-    assert "0 added, 0 updated, 3 unchanged" in cli("sync").stderr
+    assert "0 added, 0 updated, 3 unchanged" in cli("sync", "--full").stderr
     cli("draft", "--output", path := tmp_path / "drafts.xlsx")
     book = load_workbook(path)
     header, *rows = book.active.rows
@@ -85,20 +85,10 @@ def test_it_reads_the_store_first(cli, store):
     assert (result.returncode, store.posts) == (1, [])
     assert "3 held back" in result.stderr
     assert "A colleague was here." in result.stdout
-
-
-@play_only
-def test_a_reply_that_comes_while_it_asks_is_replaced_only_on_request(
-    cli, store, tmp_path, monkeypatch
-):
-    path = saved(tmp_path, sheet(cli, tmp_path)[:1])
-    monkeypatch.setattr(publishing, "FRESH_SECONDS", -1)
-    monkeypatch.setattr(
-        publish, "confirm", lambda *_: setattr(store.reviews[store.ids[0]], "reply", "Mine.")
-    )
-    assert "1 held back" in cli.fails("publish", path)
-    assert store.posts == []
-    assert "1 sent" in cli("publish", path, "--overwrite").stderr
+    assert "No reply is approved" in cli("publish", "--yes").stderr
+    assert cli("inbox", "--decided").stdout.count("Held back: ") == 3
+    assert "1 sent" in cli("publish", "--yes", "--overwrite").stderr
+    assert store.posts == [(store.ids[0], "One.")]
 
 
 def test_each_store_has_its_own_limit(cli, store, tmp_path):
@@ -109,15 +99,6 @@ def test_each_store_has_its_own_limit(cli, store, tmp_path):
     assert "the reply is empty" in result.stdout
 
 
-def test_it_retries_what_is_safe_and_posts_nothing_twice(cli, store):
-    approve(cli, "One.", "Two.", "Three.")
-    store.troubles = [403, 429, 500, lambda: None, lambda: 500, 404]
-    result = cli.attempt("publish", "--yes")
-    assert "2 sent, 1 failed" in result.stderr
-    cli("publish", "--yes")
-    assert [text for _, text in store.posts] == ["One.", "Two.", "Three."]
-
-
 def test_killed_after_a_reply_was_taken_a_rerun_finishes(cli, store):
     approve(cli, "One.", "Two.", "Three.")
     started = threading.Event()
@@ -125,18 +106,9 @@ def test_killed_after_a_reply_was_taken_a_rerun_finishes(cli, store):
     process = cli.start("publish", "--yes", until="sent")
     started.set()
     assert process.wait(60) < 0
-    assert "1 already published, 1 sent" in cli("publish", "--yes").stderr
+    assert "1 sent" in cli("publish", "--yes").stderr
     assert [text for _, text in store.posts] == ["One.", "Two.", "Three."]
     assert cli.apps()[0]["replies"] == 3
-
-
-@play_only
-def test_the_quota_holds_across_runs(cli, store, monkeypatch):
-    monkeypatch.setattr(Play, "writes", replace(Play.writes, most=2))
-    approve(cli, "One.", "Two.", "Three.")
-    for _ in range(2):
-        assert "used up" in cli.fails("publish", "--yes")
-    assert len(store.posts) == 2
 
 
 @play_only
@@ -215,3 +187,265 @@ def test_a_table_that_named_no_app_is_published_under_its_package(cli, store, tm
     cli("app", "--app", "ours", "--package", PACKAGE)
     cli("publish", "--app", "ours", "--yes")
     assert store.posts == [(store.ids[2], "Thanks!")]
+
+
+def texts(store):
+    return [text for _, text in store.posts]
+
+
+def undo(cli, text):
+    with Database(cli.home) as database:
+        inbox = Inbox(database)
+        (decision,) = (each for each in inbox.decisions(PACKAGE) if each.text == text)
+        inbox.reopen(decision.review, text)
+
+
+@pytest.mark.parametrize("when", ["while it asks", "during the run"])
+@pytest.mark.parametrize("change", ["colleague", "edit", "undo"])
+def test_each_review_is_checked_just_before_its_send(cli, store, monkeypatch, when, change):
+    approve(cli, "One.", "Two.")
+    second = store.reviews[store.ids[1]]
+    happen = {
+        "colleague": lambda *_: second.answer("Mine."),
+        "edit": lambda *_: second.edit("Never mind"),
+        "undo": lambda *_: undo(cli, "Two."),
+    }[change]
+    if when == "while it asks":
+        monkeypatch.setattr(publish, "confirm", happen)
+    else:
+        store.before_accepting = happen
+    assert "1 sent, 1 held back" in cli.fails("publish", "--yes", "--overwrite")
+    assert texts(store) == ["One."]
+
+
+@play_only
+def test_an_approval_taken_out_of_the_sheet_while_it_asks_is_not_sent(
+    cli, store, tmp_path, monkeypatch
+):
+    a, b, _ = sheet(cli, tmp_path)
+    monkeypatch.setattr(publish, "confirm", lambda *_: saved(tmp_path, [a, b | {"approved": ""}]))
+    assert "no longer approves" in cli.fails("publish", saved(tmp_path, [a, b]))
+    assert texts(store) == [a["draft_1"]]
+
+
+def test_refusals_are_tried_again_and_an_unclear_answer_is_not(cli, store):
+    approve(cli, "One.", "Two.", "Three.")
+    store.lagging = True
+    store.troubles = [403, 429, tuple(ANSWERS["apple passing 401"]), None, lambda: 503, 503]
+    assert "1 sent, 2 not confirmed" in cli.fails("publish", "--yes")
+    assert "2 not confirmed" in cli.fails("publish", "--yes")
+    with pytest.raises(ReviewbotError, match="may have been sent"):
+        undo(cli, "Two.")
+    assert texts(store) == ["One.", "Two."]
+    store.catch_up()
+    assert "1 already published, 1 not confirmed" in cli.fails("publish", "--yes")
+    let_time_pass(cli)
+    assert "1 sent" in cli("publish", "--yes").stderr
+    assert texts(store) == ["One.", "Two.", "Three."]
+    log = cli("publish", "--log").stdout
+    assert (log.count("failed"), log.count("inbox"), log.count("not confirmed")) == (3, 7, 1)
+
+
+@play_only
+def test_a_sheet_is_sent_once_and_again_only_after_a_correction_or_deletion(cli, store, tmp_path):
+    row, review = sheet(cli, tmp_path)[0], store.reviews[store.ids[0]]
+    path, store.lagging = saved(tmp_path, [row | {"draft_1": "go to [Settings]."}]), True
+    cli("publish", path, "--yes")
+    assert "does not show it yet" in cli("publish", path, "--yes", "--overwrite").stdout
+    store.catch_up()
+    store.lagging = False
+    saved(tmp_path, [row | {"draft_1": "Go to [Settings]."}])
+    assert "1 sent" in cli("publish", path, "--yes", "--overwrite").stderr
+    review.answer("")
+    assert "1 sent" in cli("publish", path, "--yes", "--resend").stderr
+    review.answer("")
+    let_time_pass(cli)
+    assert "sent before" in cli("publish", path, "--yes").stdout
+    assert texts(store) == ["go to [Settings].", *["Go to [Settings]."] * 3]
+    assert "drafts.csv" in cli("publish", "--log").stdout
+
+
+def test_a_review_whose_reply_was_deleted_waits_again_and_needs_a_new_approval(cli, store):
+    approve(cli, "One.")
+    cli("publish", "--yes")
+    store.reviews[store.ids[0]].answer("")
+    let_time_pass(cli)
+    cli("sync")
+    assert "No reply is approved" in cli("publish", "--yes").stderr
+    approve(cli, "One.")
+    assert "1 sent" in cli("publish", "--yes").stderr
+    assert (texts(store), cli.apps()[0]["replies"]) == (["One."] * 2, 1)
+
+
+@play_only
+@pytest.mark.parametrize("author", ["A Google user", "Ana Roy"])
+def test_an_old_review_with_no_id_is_not_answered_on_a_new_one(cli, store, tmp_path, author):
+    words = "The app keeps crashing when I open it, please fix this"
+    store.add(words, 1, author)
+    rows = [["author", "rating", "text", "date"], [author, 1, words, "2019-05-01"]]
+    cli("import", write_csv(tmp_path / "a.csv", rows))
+    with Database(cli.home) as database:
+        Inbox(database).approve(Inbox(database).waiting(PACKAGE)[-1], "Sorry.")
+    assert "1 held back" in cli.fails("publish", "--yes")
+    assert store.posts == []
+
+
+@play_only
+def test_what_was_withdrawn_since_the_approval_is_held(cli, store, tmp_path):
+    for number in range(3):
+        store.add(f"More {number}", 3)
+    cli("sync")
+    cli("app", "--contact", "old@acme.example")
+    with Database(cli.home) as database:
+        inbox = Inbox(database)
+        said = ("Hi {name}, sync is down today. Thanks!", "Maps are free.", "Try the blue button.")
+        inbox.save_answers(PACKAGE, [Answer(("x",), text) for text in said])
+        approve(
+            cli,
+            "Hi Ana, sync is down today. Bye.",
+            "Maps are free.",
+            "Sorry. Try the blue button.",
+            "Write to old@acme.example.",
+            "Thanks! We will add it in the next update.",
+        )
+        database.answers.save(PACKAGE, Answer(("x",), said[0], until=date(2020, 1, 1), number=1))
+    cli("answers", "remove", 2)
+    cli("answers", "retire", "Try the blue button.")
+    cli("app", "--contact", "new@acme.example")
+    shown = cli.attempt("publish", "--yes").stdout
+    for reason in ("expired on 2020-01-01", "you retired", "no longer has", "makes a promise"):
+        assert reason in shown
+    assert texts(store) == ["Thanks! We will add it in the next update."]
+    approve(cli, "Try the blue button.")  # their own words, typed in full knowledge
+    assert "1 sent" in cli("publish", "--yes").stderr
+
+
+@play_only
+def test_a_dry_run_leaves_the_quota_to_the_real_one(cli, store):
+    store.PAGE = 100
+    for number in range(247):
+        store.add(f"Review {number}", 3)
+    cli("sync")
+    for review in store.reviews.values():
+        review.old = True
+    approve(cli, *(f"Reply {number}." for number in range(120)))
+    for _ in range(2):
+        assert "120 to send" in cli("publish", "--dry-run").stderr
+    assert "120 sent." in cli("publish", "--yes").stderr
+    let_time_pass(cli, 61)
+    approve(cli, *(f"Reply {number}!" for number in range(130)))
+    with Database(cli.home) as database:
+        for _ in range(150):
+            database.record_call(PACKAGE, "Google Play reads", 0)
+    assert "50 of 130 replies fit" in cli.fails("publish", "--dry-run")
+    assert "80 left for later, 50 sent" in cli.fails("publish", "--yes")
+    assert "0 of 80 replies fit" in cli.fails("publish", "--yes")
+    let_time_pass(cli, 61)
+    assert "80 sent." in cli("publish", "--yes").stderr
+
+
+@play_only
+def test_the_daily_limit_on_replies_holds_across_runs(cli, store, monkeypatch):
+    monkeypatch.setattr(Play, "writes", replace(Play.writes, most=2))
+    approve(cli, "One.", "Two.", "Three.")
+    for _ in range(2):
+        assert "again in 24 h" in cli.fails("publish", "--yes")
+    assert len(store.posts) == 2
+
+
+@play_only
+def test_one_stores_failure_gives_its_reason_and_does_not_stop_the_other(
+    cli, store, monkeypatch, tmp_path
+):
+    with FakeAppStore() as apple:
+        apple.connect(cli, monkeypatch, tmp_path)
+        apple.reviews["00000000-0001-e240-0000-000100000000"] = Posted("Slow on my iPhone", 2)
+        store.reads, store.read_troubles = 0, [tuple(ANSWERS["play api not enabled"])] * 2
+        said = cli.fails("sync")
+        assert "The API is switched off for this project" in said
+        assert f"App Store, {PACKAGE}: 1 added" in said
+        assert store.reads == 1
+        approve(cli, "One.", "Two.", "Three.", "Four.")
+        assert "switched off" in cli.fails("publish", "--yes")
+        assert (len(apple.posts), store.posts) == (1, [])
+        assert "iPhone" not in cli("inbox", "--decided", "--store", "play").stdout
+
+
+@apple_only
+def test_apples_refusals_give_its_own_reason_at_once(cli, store):
+    approve(cli, "One.", "Two.", "Three.")
+    store.troubles = [tuple(ANSWERS[name]) for name in ("apple reply refused", "apple agreement")]
+    said = cli.fails("publish", "--yes")
+    assert ("The reason for the refusal" in said, said.count("agreement must be")) == (True, 2)
+    assert "3 sent" in cli("publish", "--yes").stderr
+
+
+@pytest.mark.parametrize(
+    ("store", "answer", "note"),
+    [
+        (FakePlay, "play old review", "too old for Play's API"),
+        (FakePlay, "play empty body", "no readable review"),
+        (FakeAppStore, "apple response not included", "did not say which"),
+    ],
+    indirect=["store"],
+)
+def test_an_odd_answer_holds_one_reply_back(cli, store, answer, note):
+    approve(cli, "One.")
+    given = json.dumps(ANSWERS[answer]).replace(
+        "00000000-0001-e240-0000-000100000000", store.ids[0]
+    )
+    store.read_troubles = [tuple(json.loads(given))]
+    result = cli.attempt("publish", "--yes")
+    assert (note in result.stdout, "1 held back" in result.stderr, store.posts) == (True, True, [])
+
+
+@apple_only
+def test_an_individual_key_works_and_a_pending_reply_is_not_called_sent(cli, store):
+    store.issuer, store.moderating = "", True
+    assert "answered 401" in cli.fails("sync")
+    cli("settings", "--app-store-issuer", "")
+    approve(cli, "One.")
+    assert "1 waiting for Apple to publish." in cli("publish", "--yes").stderr
+    assert "waiting for Apple" in cli("publish", "--log").stdout
+    store.reviews[store.ids[0]].pending = False
+    cli("sync")
+    assert "published" in cli("publish", "--log").stdout
+
+
+@apple_only
+def test_a_sync_reads_only_back_to_the_last_complete_one(cli, store):
+    for day in range(1, 10):
+        store.add(f"Day {day}", 3, at=1735689600 + day * 86_400)
+        if day == 4:
+            cli("sync")
+    store.read_troubles = [
+        (
+            200,
+            store.page(list(store.reviews)[:-3:-1])
+            | {
+                "links": {
+                    "next": store.url
+                    + f"/v1/apps/{APPLE_ID}/customerReviews?limit=2&include=response"
+                }
+            },
+        ),
+        (409, {}),
+    ]
+    cli.fails("sync")
+    assert "3 added" in cli("sync").stderr
+    store.reads = 0
+    cli("sync")
+    assert store.reads == 1
+    assert "12 unchanged" in cli("sync", "--full").stderr
+
+
+@play_only
+def test_several_apps_are_synced_together_and_published_with_all(cli, store):
+    with Database(cli.home) as database:
+        database.add([Review("Slow", 2, "other", store=Store.APP_STORE)])
+    assert "3 unchanged" in cli("sync").stderr
+    assert "1 of 4" in cli("inbox", typed="q\n").stdout
+    assert "1 of 1 · other" in cli("inbox", "--store", "app_store", typed="q\n").stdout
+    approve(cli, "One.")
+    assert "--app or --all" in cli.fails("publish", "--yes")
+    assert "1 sent" in cli("publish", "--all", "--yes").stderr
