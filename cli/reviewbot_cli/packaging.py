@@ -16,7 +16,6 @@ from reviewbot_server import auth
 Contents = dict[str, bytes]
 
 PAIRING = "pairing.json"
-VIEW = ("dom.js", "option.js", "panel.js", "panel.css", "triage.js")  # also the editor's
 FIREFOX = {
     "background": {"scripts": ["background.js"], "type": "module"},
     # Its default policy would turn ws: into wss:.
@@ -45,16 +44,19 @@ def _under(source: Traversable, name: str = "") -> Iterator[tuple[str, bytes]]:
             yield from _under(child, f"{name}/{child.name}".lstrip("/"))
 
 
-def _with_client(folder: str) -> Contents:
+def _with_shared(folder: str, shared_at: str) -> Contents:
+    """Read one target's files, with a copy of shared/ at the path `shared_at`."""
     source = files("reviewbot_extension")
-    return dict([*_under(source / folder), *_under(source / "client.js", "client.js")])
+    return dict([*_under(source / folder), *_under(source / "shared", shared_at)])
 
 
 def browser_contents(target: Target) -> Contents:
-    """With no token."""
-    contents = _with_client("browser")
+    """Return a browser extension's files, which hold no token."""
+    # The Console may load only page/*. A running browser keeps its old manifest through an upgrade,
+    # so a content script could not import from any new folder, and would never start the reload.
+    contents = _with_shared("browser", "page/shared")
     manifest = json.loads(contents["manifest.json"])
-    # By this a loaded extension sees that its files were upgraded.
+    # A loaded extension reads this file to see whether it was upgraded.
     build = hashlib.sha256(b"".join(contents.values())).hexdigest()[:8]
     contents["page/build.js"] = f'export const BUILD = "{build}";\n'.encode()
     if target is Target.FIREFOX:
@@ -78,14 +80,13 @@ def write_folder(home: Path, target: Target, folder: Path, port: int) -> None:
 
 
 def vsix_contents(home: Path, port: int) -> Contents:
-    """It reads the token from reviewbot's folder, so the file holds none."""
-    contents, browser = _with_client("vscode"), _with_client("browser")
-    contents |= {f"page/{name}": browser[f"page/{name}"] for name in VIEW}
+    """Return the VS Code extension's files. They hold no token, which it reads from `home`."""
+    contents = _with_shared("vscode", "shared")
     serve = serve_command(port)
     contents[PAIRING] = json.dumps({"port": port, "home": str(home), "serve": serve}).encode()
-    wrapping = {"[Content_Types].xml": contents.pop("content-types.xml")}
-    wrapping["extension.vsixmanifest"] = contents.pop("extension.vsixmanifest")
-    return wrapping | {f"extension/{name}": content for name, content in contents.items()}
+    metadata = {"[Content_Types].xml": contents.pop("content-types.xml")}
+    metadata["extension.vsixmanifest"] = contents.pop("extension.vsixmanifest")
+    return metadata | {f"extension/{name}": content for name, content in contents.items()}
 
 
 def write_zip(contents: Mapping[str, bytes], path: Path) -> None:

@@ -36,10 +36,10 @@ def test_setup_learns_writes_starts_refreshes_and_is_removed(cli, user):
     assert shlex.split(start)[1:] == ["-m", "reviewbot_cli", "serve", "--port", "8731"]
     assert "--user enable reviewbot" in (user / "calls").read_text()
 
-    current = (folder / "client.js").read_bytes()
-    (folder / "client.js").write_text("// from an older version")
+    current = (folder / "page/shared/client.js").read_bytes()
+    (folder / "page/shared/client.js").write_text("// from an older version")
     refresh_extensions(cli.home)
-    assert (folder / "client.js").read_bytes() == current
+    assert (folder / "page/shared/client.js").read_bytes() == current
 
     cli("setup", "--remove")
     assert not folder.exists()

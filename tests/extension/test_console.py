@@ -18,7 +18,7 @@ def context(server):
         yield context
 
 
-def test_drafts_arrive_and_a_click_types_one_with_undo(context):
+def test_a_click_inserts_a_draft_and_can_be_undone(context):
     page = console(context, NADIA, BEN, SIGNE, NADIA | {"hidden": True})
     expect(drafts(page, 0).first).to_contain_text("Hi Nadia, sorry about the missed reminders")
     expect(drafts(page, 1).first).to_contain_text("billing@fernly.example")
@@ -60,11 +60,11 @@ def test_the_page_cannot_read_the_token(context):
     page = console(context)
     base = worker_of(context).url.removesuffix("background.js")
     fetches = "url => fetch(url).then(() => true, () => false)"
-    assert page.evaluate(fetches, base + "page/panel.css")
+    assert page.evaluate(fetches, base + "page/shared/panel.css")
     assert not page.evaluate(fetches, base + "pairing.json")
 
 
-def test_a_changed_console_gives_an_outline_and_takes_new_selectors(context):
+def test_a_changed_console_gives_an_outline_and_accepts_new_selectors(context):
     page = console(context)
     page.evaluate(
         """review => {
@@ -129,7 +129,7 @@ def test_it_says_when_it_is_not_paired(server, tmp_path):
         expect(console(context).get_by_text("not paired")).to_be_visible()
 
 
-def test_it_says_when_the_server_is_of_another_version(cli):
+def test_it_says_when_the_server_runs_another_version(cli):
     def newer(socket):
         if json.loads(socket.recv())["protocol"] != 2:
             socket.close(4426)

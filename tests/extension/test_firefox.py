@@ -111,19 +111,19 @@ def test_firefox_drafts_and_completes(server, tmp_path):
         env=server.cli.environment(NO_UPDATE_NOTIFIER="1"),
     )
     assert lint.returncode == 0, lint.stdout
-    with firefox(tmp_path / "profile") as fox:
-        fox.call("webExtension.install", extensionData={"type": "path", "path": folder})
-        fox.call(
-            "browsingContext.navigate", context=fox.tab, url=CONSOLE.format(1), wait="complete"
+    with firefox(tmp_path / "profile") as session:
+        session.call("webExtension.install", extensionData={"type": "path", "path": folder})
+        session.call(
+            "browsingContext.navigate", context=session.tab, url=CONSOLE.format(1), wait="complete"
         )
-        fox.run(f"showReviews([{json.dumps(NADIA)}])")
-        draft = fox.until(f"{OPTION}?.firstChild.textContent")
+        session.run(f"showReviews([{json.dumps(NADIA)}])")
+        draft = session.until(f"{OPTION}?.firstChild.textContent")
         assert draft.startswith("Hi Nadia, sorry about the missed reminders")
-        fox.run(f"{OPTION}.click()")
-        assert fox.run("typed['Nadia Okafor']") == draft
+        session.run(f"{OPTION}.click()")
+        assert session.run("typed['Nadia Okafor']") == draft
 
-        fox.run("document.querySelector('textarea').select()")
-        fox.press("Hi Nadia, sorry about the mi")
-        fox.until(f"{GHOST} === 'ssed reminders.'")
-        fox.press("\ue004")
-        assert fox.run("typed['Nadia Okafor']") == "Hi Nadia, sorry about the missed reminders."
+        session.run("document.querySelector('textarea').select()")
+        session.press("Hi Nadia, sorry about the mi")
+        session.until(f"{GHOST} === 'ssed reminders.'")
+        session.press("\ue004")
+        assert session.run("typed['Nadia Okafor']") == "Hi Nadia, sorry about the missed reminders."

@@ -13,7 +13,7 @@ from support.product import SAMPLE, free_port
 pytestmark = pytest.mark.vscode
 
 
-def test_start_the_server_then_take_complete_and_approve(own, tmp_path):
+def test_start_the_server_then_choose_complete_and_approve(own, tmp_path):
     own("import", SAMPLE / "inbox.csv")
     with editor(own, free_port(), tmp_path / "code") as page:
         page.get_by_role("button", name="Start the server").click()
@@ -22,9 +22,11 @@ def test_start_the_server_then_take_complete_and_approve(own, tmp_path):
         expect(reviews.first).to_contain_text("charged my card twice")
         reviews.first.click()
         expect(view.get_by_text("Needs a person: billing")).to_be_visible()
-        taken = view.get_by_role("option").first.locator(".text").inner_text()
+        chosen = view.get_by_role("option").first.locator(".text").inner_text()
         view.get_by_role("option").first.click()
-        expect(page.get_by_text(f"Approve {len(taken)}/350")).to_be_visible()
+        expect(page.get_by_text(f"Approve {len(chosen)}/350")).to_be_visible()
+        # The shortcut applies only once the focus has moved from the web view to the editor.
+        expect(page.locator(".active .monaco-editor.focused")).to_be_visible()
         page.keyboard.press("Control+Enter")
         expect(reviews).to_have_count(5)
 
@@ -44,5 +46,5 @@ def test_start_the_server_then_take_complete_and_approve(own, tmp_path):
         expect(reviews).to_have_count(4)
     with Database(own.home) as database:
         approved = {decision.text for decision in Inbox(database).decisions("example.fernly")}
-    assert approved == {taken, "Hi Nadia, sorry about the missed reminders."}
+    assert approved == {chosen, "Hi Nadia, sorry about the missed reminders."}
     assert own.apps()[0]["drafts"]["as_is"] == 1

@@ -1,5 +1,5 @@
-// Owns the socket, which a content script may not open, and relays for each page.
-import { Client } from "./client.js";
+// Owns the socket, which a content script may not open, and relays each page's messages.
+import { Client } from "./page/shared/client.js";
 import { BUILD } from "./page/build.js";
 
 const DEFAULT_PORT = 8731;
@@ -20,14 +20,14 @@ const client = new Client(pairing, (state) => {
 });
 client.onToken = (/** @type {string} */ token) => void chrome.storage.local.set({ token });
 
-/** From the folder, unless the popup has paired it since. One from a store has no such file. */
+/** Reads the port and token. The popup's pairing overrides pairing.json, which a zip lacks. */
 async function pairing() {
-  const written = await read("pairing.json").then(
+  const fromFile = await read("pairing.json").then(
     (file) => file.json(),
     () => ({}),
   );
-  const typed = await chrome.storage.local.get(["port", "token"]);
-  const attempt = { port: DEFAULT_PORT, ...written, ...typed, code };
+  const fromPopup = await chrome.storage.local.get(["port", "token"]);
+  const attempt = { port: DEFAULT_PORT, ...fromFile, ...fromPopup, code };
   code = undefined;
   return attempt;
 }
@@ -44,7 +44,7 @@ chrome.runtime.onConnect.addListener((page) => {
   page.postMessage({ type: "state", state: client.state });
   client.start();
 
-  page.onMessage.addListener((/** @type {import("./page/link.js").ToWorker} */ message) => {
+  page.onMessage.addListener((/** @type {import("./page/connection.js").ToWorker} */ message) => {
     if (message.type === "ask") {
       const { id, request } = message;
       const cancel = client.ask(request, (answer) => {

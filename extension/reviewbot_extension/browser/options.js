@@ -1,5 +1,5 @@
-// The selector overrides.
-import { element } from "./page/dom.js";
+// The options page, where the Console's selectors can be overridden.
+import { element } from "./page/shared/dom.js";
 import { DEFAULTS, selectorsFrom } from "./page/selectors.js";
 
 /** @type {Record<keyof typeof DEFAULTS, string>} */
@@ -26,7 +26,7 @@ const inputs = names.map((name) => {
 const note = element("p", { role: "status" });
 const form = document.forms[0];
 form.append(
-  ...names.map((name, place) => element("label", {}, LABELS[name], inputs[place])),
+  ...names.map((name, index) => element("label", {}, LABELS[name], inputs[index])),
   element("button", {}, "Save"),
   note,
 );

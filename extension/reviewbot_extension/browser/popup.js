@@ -1,16 +1,18 @@
-// The connection, each app with its model's age, and pairing by code.
-import { TROUBLE } from "./client.js";
-import { element } from "./page/dom.js";
-import { Link } from "./page/link.js";
+// The popup: it shows the connection and each app's model, and pairs by a code.
+import { PHASE_MESSAGES } from "./page/shared/client.js";
+import { element } from "./page/shared/dom.js";
+import { Connection } from "./page/connection.js";
 
-/** @import { App } from "./client.js" */
+/** @import { App } from "./page/shared/client.js" */
 
 const DAY_MS = 86_400_000;
 
 const form = document.forms[0];
-const link = new Link(() => {
-  const { phase, apps } = link.state;
-  document.querySelector("p")?.replaceChildren(phase === "ready" ? "Connected." : TROUBLE[phase]);
+const connection = new Connection(() => {
+  const { phase, apps } = connection.state;
+  document
+    .querySelector("p")
+    ?.replaceChildren(phase === "ready" ? "Connected." : PHASE_MESSAGES[phase]);
   document.querySelector("ul")?.replaceChildren(...apps.map(appView));
   if (phase !== "connecting") form.hidden = phase === "ready";
 });
@@ -18,7 +20,7 @@ const link = new Link(() => {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.port.value) await chrome.storage.local.set({ port: Number(form.port.value) });
-  link.send({ type: "pair", code: form.code.value });
+  connection.send({ type: "pair", code: form.code.value });
   form.code.value = "";
 });
 

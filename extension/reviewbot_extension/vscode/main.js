@@ -1,9 +1,9 @@
-// Wires the Reviews view and the reply editor to the server.
+// Connects the Reviews view and the reply editor to the server.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { Client } from "./client.js";
-import { Desk } from "./desk.js";
+import { Client } from "./shared/client.js";
+import { ReplyEditor } from "./reply-editor.js";
 import { Queue } from "./queue.js";
 
 /** @param {vscode.ExtensionContext} context */
@@ -23,18 +23,18 @@ export async function activate(context) {
     },
   );
   const queue = new Queue(client);
-  const desk = new Desk(client, context.extensionUri);
+  const replyEditor = new ReplyEditor(client, context.extensionUri);
   /** @type {vscode.Terminal | undefined} */
   let terminal;
 
   const commands = {
-    "reviewbot.open": (/** @type {import("./queue.js").Entry} */ entry) => desk.open(entry),
+    "reviewbot.open": (/** @type {import("./queue.js").Entry} */ entry) => replyEditor.open(entry),
     "reviewbot.refresh": () => queue.refresh(),
     "reviewbot.approve": async () => {
-      const approved = await desk.approve();
+      const approved = await replyEditor.approve();
       const next = approved && queue.remove(approved);
-      if (next) await desk.open(next);
-      else if (approved) desk.close();
+      if (next) await replyEditor.open(next);
+      else if (approved) replyEditor.close();
     },
     "reviewbot.serve": () => {
       if (!terminal || terminal.exitStatus) {
@@ -54,7 +54,7 @@ export async function activate(context) {
   context.subscriptions.push(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     queue.view,
-    ...desk.disposables,
+    ...replyEditor.disposables,
     { dispose: () => client.stop() },
   );
   client.start();

@@ -1,12 +1,12 @@
-// The Reviews view: each app's waiting reviews, the most pressing first.
+// The Reviews view: each app's waiting reviews, the most urgent first.
 import * as vscode from "vscode";
-import { answerTo } from "./asking.js";
-import { TROUBLE } from "./client.js";
+import { sendRequest } from "./request.js";
+import { PHASE_MESSAGES } from "./shared/client.js";
 
 /**
- * @import { Queued, Server } from "./client.js"
+ * @import { Queued, Server } from "./shared/client.js"
  * @typedef {Queued & { app: string }} Entry
- * @typedef {{ name: string, entries: Entry[], waiting: number }} Shelf
+ * @typedef {{ name: string, entries: Entry[], waiting: number }} AppGroup
  */
 
 /** @type {Record<string, [string, string?]>} */
@@ -20,8 +20,8 @@ const ICONS = {
 export class Queue {
   #changed = new vscode.EventEmitter();
   onDidChangeTreeData = this.#changed.event;
-  /** @type {Shelf[]} */
-  #shelves = [];
+  /** @type {AppGroup[]} */
+  #groups = [];
   #server;
 
   /** @param {Server} server */
@@ -33,16 +33,23 @@ export class Queue {
   async refresh() {
     const { phase, apps } = this.#server.state;
     this.view.message =
-      phase === "ready" ? "Reading the reviews…" : phase === "offline" ? undefined : TROUBLE[phase];
+      phase === "ready"
+        ? "Reading the reviews…"
+        : phase === "offline"
+          ? undefined
+          : PHASE_MESSAGES[phase];
     try {
-      const shelves = await Promise.all(
+      const groups = await Promise.all(
         apps.map(async ({ app, name }) => {
-          const { queue = [], waiting = 0 } = await answerTo(this.#server, { type: "queue", app });
+          const { queue = [], waiting = 0 } = await sendRequest(this.#server, {
+            type: "queue",
+            app,
+          });
           return { name, waiting, entries: queue.map((queued) => ({ ...queued, app })) };
         }),
       );
       if (apps !== this.#server.state.apps) return;
-      this.#shelves = shelves;
+      this.#groups = groups;
       this.#redraw();
     } catch (error) {
       if (apps === this.#server.state.apps)
@@ -51,41 +58,43 @@ export class Queue {
   }
 
   /**
-   * @param {Entry} gone
-   * @returns {Entry | undefined} the one that takes its place
+   * @param {Entry} entry
+   * @returns {Entry | undefined} the next one
    */
-  remove(gone) {
-    const shelf = this.#shelves.find(({ entries }) => entries[0]?.app === gone.app);
-    const place = shelf?.entries.findIndex(({ review }) => review.key === gone.review.key) ?? -1;
-    if (!shelf || place < 0) return undefined;
-    shelf.entries.splice(place, 1);
-    shelf.waiting -= 1;
+  remove(entry) {
+    const group = this.#groups.find(({ entries }) => entries[0]?.app === entry.app);
+    const index = group?.entries.findIndex(({ review }) => review.key === entry.review.key) ?? -1;
+    if (!group || index < 0) return undefined;
+    group.entries.splice(index, 1);
+    group.waiting -= 1;
     this.#redraw();
-    return shelf.entries[place] ?? shelf.entries[0];
+    return group.entries[index] ?? group.entries[0];
   }
 
   #redraw() {
-    const waiting = this.#shelves.reduce((sum, shelf) => sum + shelf.waiting, 0);
-    const listed = this.#shelves.reduce((sum, shelf) => sum + shelf.entries.length, 0);
+    const waiting = this.#groups.reduce((sum, group) => sum + group.waiting, 0);
+    const listed = this.#groups.reduce((sum, group) => sum + group.entries.length, 0);
     if (this.#server.state.phase === "ready") {
       const some =
         listed < waiting ? `The newest ${listed} of ${waiting}. Refresh for more.` : undefined;
-      this.view.message = waiting ? some : "No review is waiting. `reviewbot sync` brings more.";
+      this.view.message = waiting
+        ? some
+        : "No review is waiting. `reviewbot sync` fetches new ones.";
     }
     this.view.badge = { value: waiting, tooltip: `${waiting} waiting` };
     this.#changed.fire(undefined);
   }
 
   /**
-   * @param {Shelf | Entry} [parent]
-   * @returns {(Shelf | Entry)[]}
+   * @param {AppGroup | Entry} [parent]
+   * @returns {(AppGroup | Entry)[]}
    */
   getChildren(parent) {
     if (parent) return "entries" in parent ? parent.entries : [];
-    return this.#shelves.length === 1 ? this.#shelves[0].entries : this.#shelves;
+    return this.#groups.length === 1 ? this.#groups[0].entries : this.#groups;
   }
 
-  /** @param {Shelf | Entry} node */
+  /** @param {AppGroup | Entry} node */
   getTreeItem(node) {
     if ("entries" in node)
       return new vscode.TreeItem(node.name, vscode.TreeItemCollapsibleState.Expanded);

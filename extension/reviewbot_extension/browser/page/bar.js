@@ -1,17 +1,17 @@
-// Says how the connection stands and which app the drafts speak for, and lets that be changed.
-import { TROUBLE } from "../client.js";
-import { element, island } from "./dom.js";
+// Shows the connection's state, and lets the user choose the app that the drafts are for.
+import { PHASE_MESSAGES } from "./shared/client.js";
+import { element, shadowHost } from "./shared/dom.js";
 
-/** @import { Link } from "./link.js" */
+/** @import { Connection } from "./connection.js" */
 
 const ANOTHER = " another";
 
 export class Bar {
   #message = element("span", { role: "status" });
   #choice = element("select", { "aria-label": "App to draft as" });
-  /** For whatever else the page has to say. */
+  /** Holds the page's other notices. */
   extra = element("div", { class: "extra" });
-  host = island(
+  host = shadowHost(
     "reviewbot-bar",
     element(
       "details",
@@ -24,21 +24,21 @@ export class Bar {
   #shown = "";
 
   /**
-   * @param {Link} link
+   * @param {Connection} connection
    * @param {Record<string, unknown>} stored the extension's local storage
-   * @param {string} place what the choice of app is remembered for
+   * @param {string} scope the Console's id for the app, or "selection"; each has its own choice
    * @returns {string | undefined} the app to draft as
    */
-  update(link, stored, place) {
-    const key = `app:${place}`;
-    const { phase, apps } = link.state;
-    const chosen = apps.find(({ app }) => app === stored[key]) ?? onlyApp(link, stored, key);
+  update(connection, stored, scope) {
+    const key = `app:${scope}`;
+    const { phase, apps } = connection.state;
+    const chosen = apps.find(({ app }) => app === stored[key]) ?? onlyApp(connection, stored, key);
     if (chosen && stored[key] !== chosen.app) void chrome.storage.local.set({ [key]: chosen.app });
     let message = chosen ? "Drafting as" : "Which app is this?";
-    if (link.orphaned) message = "The extension was updated. Reload this page.";
-    else if (phase !== "ready") message = TROUBLE[phase];
+    if (connection.orphaned) message = "The extension was updated. Reload this page.";
+    else if (phase !== "ready") message = PHASE_MESSAGES[phase];
     else if (chosen && !chosen.replies) message = "Starter replies for";
-    this.#choice.onchange = () => this.#choose(link, key);
+    this.#choice.onchange = () => this.#choose(connection, key);
     this.host.style.colorScheme = isDark() ? "dark" : "light";
 
     // Redrawing would close the list under the pointer.
@@ -54,22 +54,22 @@ export class Bar {
       );
     }
     if (this.#choice.value !== chosen?.app) this.#choice.value = chosen?.app ?? "";
-    // Drafts that are on show stay while the server is away.
+    // Drafts stay visible while the server is disconnected.
     return phase === "ready" ? chosen?.app : /** @type {string | undefined} */ (stored[key]);
   }
 
   /**
-   * @param {Link} link
+   * @param {Connection} connection
    * @param {string} key
    */
-  #choose(link, key) {
+  #choose(connection, key) {
     const isNew = this.#choice.value === ANOTHER;
     const app = isNew
       ? prompt("Its package name, such as com.example.app")?.trim()
       : this.#choice.value;
     if (!app) return;
     if (!isNew) return void chrome.storage.local.set({ [key]: app });
-    link.ask({ type: "add_app", app }, (answer) => {
+    connection.ask({ type: "add_app", app }, (answer) => {
       if (answer.type === "error") this.#message.textContent = "That is not a package name.";
       else void chrome.storage.local.set({ [key]: app });
     });
@@ -77,8 +77,8 @@ export class Bar {
 }
 
 /**
- * The store's one app, unless another app in the Console has taken it already.
- * @param {Link} link
+ * Returns the database's only app, unless it was already chosen for another app in the Console.
+ * @param {Connection} connection
  * @param {Record<string, unknown>} stored
  * @param {string} key
  */

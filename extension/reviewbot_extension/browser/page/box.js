@@ -1,4 +1,4 @@
-// A card's reply box. It is written as typing would, so that the page's handlers and undo work.
+// A card's reply box. Text goes in as if it were typed, so that the page's handlers and undo work.
 
 /** @import { Selectors } from "./selectors.js" */
 
@@ -40,7 +40,7 @@ export function caretAtEnd(box) {
 /**
  * @param {HTMLElement} box
  * @param {string} text
- * @returns {boolean} whether the box took it
+ * @returns {boolean} whether the text was inserted
  */
 export function replaceText(box, text) {
   box.focus();

@@ -2,13 +2,13 @@
 import { languageNamedIn } from "./languages.js";
 
 /**
- * @import { Review } from "../client.js"
+ * @import { Review } from "./shared/client.js"
  * @import { Selectors } from "./selectors.js"
  */
 
 /**
- * The visible cards. The card selector also matches wrappers and parts of cards, so a review's
- * card is the narrowest match that holds its reply too.
+ * Finds the visible cards. The card selector also matches wrappers and parts of cards, so a
+ * review's card is the narrowest match that holds its reply too.
  * @param {Selectors} selectors
  */
 export function findCards(selectors) {

@@ -5,35 +5,35 @@ import { findCards, readCard } from "./cards.js";
 import { Ghost } from "./ghost.js";
 import { listenForKeys } from "./keys.js";
 import { Learning } from "./learning.js";
-import { Link } from "./link.js";
+import { Connection } from "./connection.js";
 import { Notices } from "./notices.js";
-import { Panel } from "./panel.js";
+import { Panel } from "./shared/panel.js";
 import { selectorsFrom } from "./selectors.js";
-import { watchStorage } from "./stored.js";
-import { takeTurns } from "./turns.js";
+import { watchStorage } from "./storage.js";
+import { requestDrafts } from "./scheduler.js";
 
 /**
- * @import { Review } from "../client.js"
- * @typedef {{ card: Element, place: string, app: string, review: Review, panel: Panel,
+ * @import { Review } from "./shared/client.js"
+ * @typedef {{ card: Element, appId: string, app: string, review: Review, panel: Panel,
  *   focus: () => void }} Shown
  */
 
-const SETTLE_MS = 100;
+const DEBOUNCE_MS = 100;
 
 /** @type {Map<Element, Shown>} */
 const shown = new Map();
 /** @type {number | undefined} */
 let pending;
-let known = "";
-/** @type {{ place: string, reviews: Set<string> }} those last seen, and under which app */
-let seen = { place: placeNow(), reviews: new Set() };
+let lastAppState = "";
+/** @type {{ appId: string, reviews: Set<string> }} the last reviews seen, and their app */
+let seen = { appId: currentAppId(), reviews: new Set() };
 
 const stored = await watchStorage(schedule);
-const link = new Link(schedule);
+const connection = new Connection(schedule);
 const [bar, notices] = [new Bar(), new Notices()];
 bar.extra.append(...notices.parts);
-const learning = new Learning(link, (problem) => notices.say(problem ?? "Learned."));
-const ghost = new Ghost(link, (box) => {
+const learning = new Learning(connection, (problem) => notices.show(problem ?? "Learned."));
+const ghost = new Ghost(connection, (box) => {
   const entry = entryAround(box);
   return entry && box === boxOf(entry) ? { app: entry.app, review: entry.review } : undefined;
 });
@@ -61,31 +61,31 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("click", onClick, true);
 
 function schedule() {
-  pending ??= window.setTimeout(refresh, SETTLE_MS);
+  pending ??= window.setTimeout(refresh, DEBOUNCE_MS);
 }
 
-/** The address holds the Console's own number for the app, not its package name. */
-function placeNow() {
+/** Returns the Console's own id for the app. The address does not hold the package name. */
+function currentAppId() {
   return location.pathname.match(/\/app\/(\d+)\/.*review/)?.[1] ?? "";
 }
 
 function refresh() {
   pending = undefined;
-  const [place, selectors] = [placeNow(), selectorsFrom(stored)];
-  const app = place ? bar.update(link, stored, place) : undefined;
-  if (!place) bar.host.remove();
+  const [appId, selectors] = [currentAppId(), selectorsFrom(stored)];
+  const app = appId ? bar.update(connection, stored, appId) : undefined;
+  if (!appId) bar.host.remove();
   else if (!bar.host.isConnected) document.body.append(bar.host);
-  const cards = (place ? findCards(selectors) : []).map((card) => ({
+  const cards = (appId ? findCards(selectors) : []).map((card) => ({
     card,
     ...readCard(card, selectors),
   }));
-  notices.offerRescue(Boolean(place) && cards.length === 0, link);
+  notices.offerHelp(Boolean(appId) && cards.length === 0, connection);
 
-  // After a change of app, the last one's cards linger until the new ones come.
+  // After a change of app, the previous app's cards stay until the new ones load.
   const reviews = cards.map(({ review }) => JSON.stringify(review));
-  const lingering = place !== seen.place && reviews.some((review) => seen.reviews.has(review));
-  if (place && !lingering) seen = { place, reviews: new Set(reviews) };
-  const read = app && !lingering ? cards.filter(({ review }) => review.text) : [];
+  const stale = appId !== seen.appId && reviews.some((review) => seen.reviews.has(review));
+  if (appId && !stale) seen = { appId, reviews: new Set(reviews) };
+  const read = app && !stale ? cards.filter(({ review }) => review.text) : [];
 
   for (const entry of shown.values()) {
     const stays = read.some(({ card }) => card === entry.card) && entry.app === app;
@@ -94,40 +94,42 @@ function refresh() {
     shown.delete(entry.card);
   }
   for (const { card, review, reply } of read) {
-    if (app && !reply && !shown.has(card)) attach(card, place, app, review);
+    if (app && !reply && !shown.has(card)) attach(card, appId, app, review);
   }
   const replies = read.flatMap(({ review, reply }) =>
     app && reply ? [{ app, review, text: reply }] : [],
   );
-  const unknown = learning.see(replies);
-  notices.offerLearning(unknown.length, () => (learning.learn(unknown), schedule()));
+  const unknown = learning.onReplies(replies);
+  notices.offerToLearn(unknown.length, () => (learning.learn(unknown), schedule()));
   ghost.check();
-  if (link.state.phase !== "ready") return;
-  const learned = JSON.stringify([
-    link.state.apps.find((each) => each.app === app),
-    link.state.tailoring,
+  if (connection.state.phase !== "ready") return;
+  const appState = JSON.stringify([
+    connection.state.apps.find((each) => each.app === app),
+    connection.state.tailoring,
   ]);
-  proceed(known !== (known = learned));
+  const outdated = appState !== lastAppState;
+  lastAppState = appState;
+  updateDrafts(outdated);
 }
 
 /** @param {boolean} outdated whether the server has learned something since the drafts came */
-function proceed(outdated) {
+function updateDrafts(outdated) {
   const panels = [...shown.values()].map(({ panel }) => panel);
   for (const panel of outdated ? panels.filter(({ touched }) => !touched) : []) {
     panel.pause();
     panel.phase = "waiting";
   }
-  if (link.state.phase === "ready") takeTurns(panels);
+  if (connection.state.phase === "ready") requestDrafts(panels);
 }
 
 /**
- * The Console may reuse a card for another review at any moment.
+ * Checks that a card still shows its review, since the Console may reuse it for another.
  * @param {Shown} entry
  */
-function isCurrent({ card, place, review }) {
+function isCurrent({ card, appId, review }) {
   const now = readCard(card, selectorsFrom(stored));
   return (
-    place === placeNow() && !now.reply && JSON.stringify(now.review) === JSON.stringify(review)
+    appId === currentAppId() && !now.reply && JSON.stringify(now.review) === JSON.stringify(review)
   );
 }
 
@@ -147,18 +149,18 @@ function onClick({ target }) {
   const box = entry && boxOf(entry);
   if (box && target instanceof Element && target.closest(selectorsFrom(stored).publishButton)) {
     const { app, review, panel } = entry;
-    learning.pressed({ app, review, text: textIn(box), offered: panel.offered });
+    learning.onPublish({ app, review, text: textIn(box), offered: panel.offered });
   }
 }
 
 /**
  * @param {Element} card
- * @param {string} place
+ * @param {string} appId
  * @param {string} app
  * @param {Review} review
  */
-function attach(card, place, app, review) {
-  const panel = new Panel(link, app, review, {
+function attach(card, appId, app, review) {
+  const panel = new Panel(connection, app, review, {
     read: () => {
       const box = boxOf(entry);
       return box && textIn(box);
@@ -173,8 +175,8 @@ function attach(card, place, app, review) {
     card.scrollIntoView({ block: "center" });
   };
   /** @type {Shown} */
-  const entry = { card, place, app, review, panel, focus };
-  panel.onChange = proceed;
+  const entry = { card, appId, app, review, panel, focus };
+  panel.onChange = updateDrafts;
   card.append(panel.host);
   shown.set(card, entry);
 }

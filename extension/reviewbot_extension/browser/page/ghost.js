@@ -1,14 +1,14 @@
-// Grey text that continues what is typed in a reply box. Tab takes it.
+// Grey text that continues what is typed in a reply box. Tab accepts it.
 import { caretAtEnd, textIn } from "./box.js";
-import { element, island } from "./dom.js";
+import { element, shadowHost } from "./shared/dom.js";
 
 /**
- * @import { Review, Server } from "../client.js"
- * @typedef {(box: HTMLElement) => { app: string, review: Review } | undefined} Subject
+ * @import { Review, Server } from "./shared/client.js"
+ * @typedef {(box: HTMLElement) => { app: string, review: Review } | undefined} ReviewOf
  */
 
-const PAUSE_MS = 40;
-// What decides where each letter falls.
+const DEBOUNCE_MS = 40;
+// The styles that decide where each letter is drawn.
 const LAYOUT = (
   "font-family font-size font-weight font-style line-height letter-spacing word-spacing padding-top " +
   "padding-right padding-bottom padding-left text-align text-indent direction tab-size color"
@@ -17,21 +17,21 @@ const LAYOUT = (
 export class Ghost {
   #typed = element("span", { class: "typed", "aria-hidden": "true" });
   #rest = element("span", { class: "rest", role: "status" });
-  #sheet = element("div", { class: "ghost" }, this.#typed, this.#rest);
-  #host = island("reviewbot-ghost", this.#sheet);
+  #overlay = element("div", { class: "ghost" }, this.#typed, this.#rest);
+  #host = shadowHost("reviewbot-ghost", this.#overlay);
   /** @type {{ box: HTMLElement, about: string, whole: string } | undefined} */
   #shown;
   #cancel = () => {};
   #server;
-  #subject;
+  #reviewOf;
 
   /**
    * @param {Server} server
-   * @param {Subject} subject what a box is the reply to, if it is a reply box
+   * @param {ReviewOf} reviewOf finds the review that a box answers, if it is a reply box
    */
-  constructor(server, subject) {
+  constructor(server, reviewOf) {
     this.#server = server;
-    this.#subject = subject;
+    this.#reviewOf = reviewOf;
     /** @type {{ [Name in keyof DocumentEventMap]?: (event: DocumentEventMap[Name]) => void }} */
     const handlers = {
       input: (event) => this.#onInput(/** @type {InputEvent} */ (event)),
@@ -47,19 +47,19 @@ export class Ghost {
     }
   }
 
-  /** Follows the box, and goes once its text, caret or review no longer fit. */
+  /** Moves the grey text with the box, or clears it if the text, caret or review has changed. */
   check() {
     if (!this.#shown) return;
     const { box, about, whole } = this.#shown;
     const typed = textIn(box);
     const fits = whole.startsWith(typed) && whole !== typed && caretAtEnd(box);
-    if (!fits || about !== JSON.stringify(this.#subject(box))) {
+    if (!fits || about !== JSON.stringify(this.#reviewOf(box))) {
       this.#clear();
       return;
     }
     const [style, { left, top }] = [getComputedStyle(box), box.getBoundingClientRect()];
-    for (const name of LAYOUT) this.#sheet.style.setProperty(name, style.getPropertyValue(name));
-    Object.assign(this.#sheet.style, {
+    for (const name of LAYOUT) this.#overlay.style.setProperty(name, style.getPropertyValue(name));
+    Object.assign(this.#overlay.style, {
       left: `${left + box.clientLeft}px`,
       top: `${top + box.clientTop}px`,
       width: `${box.clientWidth}px`,
@@ -68,10 +68,10 @@ export class Ghost {
     this.#typed.textContent = typed;
     this.#rest.textContent = whole.slice(typed.length);
     if (!this.#host.isConnected) document.body.append(this.#host);
-    this.#sheet.scrollTop = box.scrollTop;
-    // All that Tab would take must be there to read.
-    const spills = this.#sheet.scrollHeight > box.scrollTop + box.clientHeight + 8;
-    if (spills) this.#sheet.style.height = `${this.#sheet.scrollHeight - box.scrollTop}px`;
+    this.#overlay.scrollTop = box.scrollTop;
+    // All the text that Tab would insert must be visible.
+    const overflows = this.#overlay.scrollHeight > box.scrollTop + box.clientHeight + 8;
+    if (overflows) this.#overlay.style.height = `${this.#overlay.scrollHeight - box.scrollTop}px`;
   }
 
   /** @param {UIEvent & { isComposing?: boolean, inputType?: string }} event */
@@ -80,16 +80,16 @@ export class Ghost {
     if (isComposing || /^(history|delete)/.test(inputType)) this.#clear();
     else this.check();
     if (isComposing || /^(history|delete)/.test(inputType) || this.#shown) return;
-    const subject = box instanceof HTMLElement && this.#subject(box);
-    if (!subject) return;
+    const target = box instanceof HTMLElement && this.#reviewOf(box);
+    if (!target) return;
     const timer = setTimeout(() => {
       const text = textIn(box);
-      this.#cancel = this.#server.ask({ type: "complete", ...subject, text }, (answer) => {
+      this.#cancel = this.#server.ask({ type: "complete", ...target, text }, (answer) => {
         if (answer.type !== "done" || !answer.completion) return;
-        this.#shown = { box, about: JSON.stringify(subject), whole: text + answer.completion };
+        this.#shown = { box, about: JSON.stringify(target), whole: text + answer.completion };
         this.check();
       });
-    }, PAUSE_MS);
+    }, DEBOUNCE_MS);
     this.#cancel = () => clearTimeout(timer);
   }
 

@@ -1,26 +1,26 @@
-// Gets through a page of reviews with Alt+Shift and one more key.
+// Keyboard shortcuts for a page of reviews: Alt+Shift and one more key.
 
 /**
- * @import { Panel } from "./panel.js"
- * @typedef {{ card: Element, panel: Panel, focus: () => void }} Stop
+ * @import { Panel } from "./shared/panel.js"
+ * @typedef {{ card: Element, panel: Panel, focus: () => void }} Item
  */
 
-export const KEYS = "Alt+Shift and: N next, P previous, 1 2 3 take a draft, O others, X dismiss";
+export const KEYS = "Alt+Shift and: N next, P previous, 1 2 3 use a draft, O others, X dismiss";
 
 /**
- * @param {() => Stop[]} stops the unanswered reviews
+ * @param {() => Item[]} items the unanswered reviews
  * @param {() => void} nextPage
  */
-export function listenForKeys(stops, nextPage) {
+export function listenForKeys(items, nextPage) {
   /** @type {Element | undefined} it stays current once it is answered and has lost the focus */
   let last;
   document.addEventListener("focusin", () => {
-    last = stops().find(({ card }) => card.contains(document.activeElement))?.card ?? last;
+    last = items().find(({ card }) => card.contains(document.activeElement))?.card ?? last;
   });
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     if (!event.altKey || !event.shiftKey || event.ctrlKey || event.metaKey) return;
-    const all = stops().sort((a, b) => (precedes(a.card, b.card) ? -1 : 1));
+    const all = items().sort((a, b) => (precedes(a.card, b.card) ? -1 : 1));
     const from = last?.checkVisibility() ? last : undefined;
     const current = all.find(({ card }) => card === from);
     const key = /^(?:Key|Digit)([NPOX1-3])$/.exec(event.code)?.[1];

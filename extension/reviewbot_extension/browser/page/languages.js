@@ -10,7 +10,7 @@ const stemsByLocale = new Map();
 
 /**
  * @param {string} banner such as "Translated from Portuguese -"
- * @returns {string} the language's code, or nothing
+ * @returns {string} the language's code, or ""
  */
 export function languageNamedIn(banner) {
   if (!banner) return "";
@@ -20,7 +20,7 @@ export function languageNamedIn(banner) {
 }
 
 /**
- * Longest first. Some languages inflect the name, so its ending does not count.
+ * Lists the languages' names, longest first, without the endings that some locales inflect.
  * @param {string} locale
  */
 function stemsIn(locale) {

@@ -1,23 +1,23 @@
 // Sends a reply to the history once the page shows it as published, and never before.
 
 /**
- * @import { Review, Server } from "../client.js"
- * @typedef {{ app: string, review: Review, text: string, offered?: string[] }} Lesson
+ * @import { Review, Server } from "./shared/client.js"
+ * @typedef {{ app: string, review: Review, text: string, offered?: string[] }} Reply
  */
 
 /** @param {string} text */
-const spaced = (text) => text.replace(/\s+/g, " ").trim();
+const collapseSpaces = (text) => text.replace(/\s+/g, " ").trim();
 
-/** @param {Lesson} lesson */
+/** @param {Reply} reply */
 const keyOf = ({ app, review }) => JSON.stringify([app, review]);
 
 export class Learning {
-  /** @type {Map<string, Lesson>} those whose Publish was pressed */
+  /** @type {Map<string, Reply>} those whose Publish was pressed */
   #pressed = new Map();
-  /** @type {Set<Lesson>} published, and waiting for the server */
-  #due = new Set();
+  /** @type {Set<Reply>} published, and waiting for the server */
+  #unsent = new Set();
   /** @type {Set<string>} */
-  #known = new Set();
+  #learned = new Set();
   #server;
   #onEnd;
 
@@ -30,37 +30,37 @@ export class Learning {
     this.#onEnd = onEnd;
   }
 
-  /** @param {Lesson} lesson */
-  pressed(lesson) {
-    if (lesson.text.trim()) this.#pressed.set(keyOf(lesson), lesson);
+  /** @param {Reply} reply */
+  onPublish(reply) {
+    if (reply.text.trim()) this.#pressed.set(keyOf(reply), reply);
   }
 
   /**
-   * @param {Lesson[]} shown the replies that the page shows
-   * @returns {Lesson[]} those that were not learned in this tab
+   * @param {Reply[]} shown the replies that the page shows
+   * @returns {Reply[]} those that were not learned in this tab
    */
-  see(shown) {
-    for (const reply of shown) {
-      const lesson = this.#pressed.get(keyOf(reply));
-      if (!lesson || !spaced(reply.text).includes(spaced(lesson.text))) continue;
-      this.#pressed.delete(keyOf(reply));
-      this.learn([lesson]);
+  onReplies(shown) {
+    for (const published of shown) {
+      const reply = this.#pressed.get(keyOf(published));
+      if (!reply || !collapseSpaces(published.text).includes(collapseSpaces(reply.text))) continue;
+      this.#pressed.delete(keyOf(published));
+      this.learn([reply]);
     }
     this.learn([]);
-    return shown.filter((reply) => reply.review.rating && !this.#known.has(keyOf(reply)));
+    return shown.filter((reply) => reply.review.rating && !this.#learned.has(keyOf(reply)));
   }
 
-  /** @param {Lesson[]} lessons */
-  learn(lessons) {
-    for (const lesson of lessons) {
-      this.#known.add(keyOf(lesson));
-      this.#due.add(lesson);
+  /** @param {Reply[]} replies */
+  learn(replies) {
+    for (const reply of replies) {
+      this.#learned.add(keyOf(reply));
+      this.#unsent.add(reply);
     }
-    for (const lesson of this.#server.state.phase === "ready" ? [...this.#due] : []) {
-      this.#due.delete(lesson);
-      this.#server.ask({ type: "learn", ...lesson }, (answer) => {
+    for (const reply of this.#server.state.phase === "ready" ? [...this.#unsent] : []) {
+      this.#unsent.delete(reply);
+      this.#server.ask({ type: "learn", ...reply }, (answer) => {
         if (answer.type !== "error") this.#onEnd();
-        else if (this.#server.state.phase !== "ready") this.#due.add(lesson);
+        else if (this.#server.state.phase !== "ready") this.#unsent.add(reply);
         else this.#onEnd(answer.message);
       });
     }

@@ -1,37 +1,37 @@
-// What the bar offers besides the choice of app.
-import { button, copyButton, element } from "./dom.js";
+// The bar's notices and buttons, below the choice of app.
+import { button, copyButton, element } from "./shared/dom.js";
 import { KEYS } from "./keys.js";
 import { outline } from "./outline.js";
 
-/** @import { Link } from "./link.js" */
+/** @import { Connection } from "./connection.js" */
 
 // Cards arrive late, so an empty page is not reported at once.
-const PATIENCE_MS = 4000;
-const SAID_MS = 6000;
+const EMPTY_PAGE_MS = 4000;
+const MESSAGE_MS = 6000;
 
 export class Notices {
   #learn = element("div");
-  #said = element("div", { role: "status" });
-  #rescue = element("div");
-  #keys = element("details", {}, element("summary", {}, "Keys"), KEYS, ". Tab takes grey text.");
-  parts = [this.#learn, this.#said, this.#rescue, this.#keys];
+  #message = element("div", { role: "status" });
+  #help = element("div");
+  #keys = element("details", {}, element("summary", {}, "Keys"), KEYS, ". Tab accepts grey text.");
+  parts = [this.#learn, this.#message, this.#help, this.#keys];
   /** @type {number | undefined} */
-  #patience;
+  #helpTimer;
   /** @type {number | undefined} */
-  #fading;
+  #messageTimer;
 
   /** @param {string} text */
-  say(text) {
-    this.#said.textContent = text;
-    clearTimeout(this.#fading);
-    this.#fading = window.setTimeout(() => (this.#said.textContent = ""), SAID_MS);
+  show(text) {
+    this.#message.textContent = text;
+    clearTimeout(this.#messageTimer);
+    this.#messageTimer = window.setTimeout(() => (this.#message.textContent = ""), MESSAGE_MS);
   }
 
   /**
    * @param {number} count
    * @param {() => void} learn
    */
-  offerLearning(count, learn) {
+  offerToLearn(count, learn) {
     const label = `Learn ${count === 1 ? "the reply" : `the ${count} replies`} on this page`;
     if (!count) this.#learn.replaceChildren();
     else if (this.#learn.textContent !== label)
@@ -41,22 +41,22 @@ export class Notices {
 
   /**
    * @param {boolean} nothingFound
-   * @param {Link} link
+   * @param {Connection} connection
    */
-  offerRescue(nothingFound, link) {
+  offerHelp(nothingFound, connection) {
     if (!nothingFound) {
-      clearTimeout(this.#patience);
-      this.#patience = undefined;
-      this.#rescue.replaceChildren();
+      clearTimeout(this.#helpTimer);
+      this.#helpTimer = undefined;
+      this.#help.replaceChildren();
       return;
     }
-    this.#patience ??= window.setTimeout(() => {
-      this.#rescue.append(
+    this.#helpTimer ??= window.setTimeout(() => {
+      this.#help.append(
         "No review was found on this page. If you can see one, the Console has changed: select " +
           "its text and right-click to draft a reply, or set new selectors.",
         copyButton("Copy page outline", outline),
-        button("Set selectors", () => link.send({ type: "options" })),
+        button("Set selectors", () => connection.send({ type: "options" })),
       );
-    }, PATIENCE_MS);
+    }, EMPTY_PAGE_MS);
   }
 }

@@ -1,4 +1,4 @@
-// Every selector for the Console. None has met the live page, so the options can override each.
+// Every selector for the Console. None was tested on the live page, so each can be overridden.
 
 export const DEFAULTS = {
   card: ".review-container, review",

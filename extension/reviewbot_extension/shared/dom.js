@@ -42,11 +42,11 @@ export function copyButton(label, text) {
 }
 
 /**
- * An element whose children the page's styles cannot reach.
+ * Creates an element with a shadow root, so that the page's styles cannot reach its children.
  * @param {string} name
  * @param {Node[]} children
  */
-export function island(name, ...children) {
+export function shadowHost(name, ...children) {
   const host = document.createElement(name);
   const root = host.attachShadow({ mode: "open" });
   root.append(element("style", {}, css), ...children);

@@ -1,8 +1,8 @@
-// The files that replies are typed into. They live in memory alone.
+// The files that replies are typed into. They exist only in memory.
 import * as vscode from "vscode";
 
 /** @implements {vscode.FileSystemProvider} */
-export class Replies {
+export class ReplyFiles {
   onDidChangeFile = new vscode.EventEmitter().event;
   /** @type {Map<string, { content: Uint8Array, mtime: number }>} */
   #files = new Map();

@@ -1,5 +1,5 @@
 /**
- * The extension's local storage, as an object that keeps itself current.
+ * Returns the extension's local storage, as an object that is kept up to date.
  * @param {() => void} onChange
  * @returns {Promise<Record<string, unknown>>}
  */

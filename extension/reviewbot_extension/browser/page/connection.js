@@ -1,7 +1,7 @@
-// A page's line to the service worker. It reconnects when the browser stops the worker.
+// A page's connection to the service worker. It reconnects when the browser stops the worker.
 
 /**
- * @import { Answer, Request, State } from "../client.js"
+ * @import { Answer, Request, State } from "./shared/client.js"
  * @typedef {{ type: "ask", id: number, request: Request }
  *   | { type: "cancel", id: number } | { type: "pair", code: string }
  *   | { type: "options" }} ToWorker
@@ -10,10 +10,10 @@
 
 const RECONNECT_MS = 500;
 
-export class Link {
+export class Connection {
   /** @type {State} */
   state = { phase: "connecting", apps: [] };
-  /** True once the extension was reloaded or removed, which only a page load mends. */
+  /** True once the extension was reloaded or removed, until the page is loaded again. */
   orphaned = false;
   /** @type {chrome.runtime.Port | undefined} */
   #port;

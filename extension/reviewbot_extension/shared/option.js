@@ -1,7 +1,7 @@
 // One draft, and what can be done with it.
 import { button, copyButton, element } from "./dom.js";
 
-/** @import { Draft } from "../client.js" */
+/** @import { Draft } from "./client.js" */
 
 /** @type {Record<string, string>} */
 const SOURCES = {
@@ -43,8 +43,8 @@ export function optionView({ text, source, checks }, number, limit, take) {
   );
   option.addEventListener("click", take);
   option.addEventListener("keydown", (event) => {
-    const beside = { ArrowDown: option.nextSibling, ArrowUp: option.previousSibling }[event.key];
-    if (beside instanceof HTMLElement) beside.focus();
+    const neighbour = { ArrowDown: option.nextSibling, ArrowUp: option.previousSibling }[event.key];
+    if (neighbour instanceof HTMLElement) neighbour.focus();
     else if (event.key === "Enter" || event.key === " ") take();
     else return;
     event.preventDefault();
@@ -53,7 +53,7 @@ export function optionView({ text, source, checks }, number, limit, take) {
 }
 
 /**
- * These stand beside the list, because an option may not hold a button.
+ * Builds a draft's buttons. They go beside the list, because an option may not hold a button.
  * @param {string} text
  * @param {Record<string, () => void>} more by label
  */

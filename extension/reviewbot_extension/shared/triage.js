@@ -1,7 +1,7 @@
 // A review's priority badge, which opens to show the words that the ranking attended to.
 import { element } from "./dom.js";
 
-/** @import { Stretch, Triage } from "../client.js" */
+/** @import { Span, Triage } from "./client.js" */
 
 /** @type {Record<string, string>} */
 const PRIORITIES = {
@@ -30,14 +30,14 @@ export function triageView({ priority, flags, helpfulness, why }) {
 }
 
 /**
- * @param {Stretch[]} why
+ * @param {Span[]} why
  * @param {"sentiment" | "product"} kind
  * @param {string} label
  */
 function attention(why, kind, label) {
-  const words = why.map((stretch) => {
-    const word = element("span", {}, stretch.text);
-    word.style.setProperty("--weight", String(stretch[kind]));
+  const words = why.map((span) => {
+    const word = element("span", {}, span.text);
+    word.style.setProperty("--weight", String(span[kind]));
     return word;
   });
   return element(

@@ -1,4 +1,4 @@
-// The socket protocol, as docs/protocol.md describes it. It knows nothing of any host program.
+// A client for the socket protocol in docs/protocol.md. It uses no browser or VS Code API.
 
 const PROTOCOL = 1;
 const UNPAIRED = 4401;
@@ -7,15 +7,15 @@ const MAX_TEXT = 10000;
 const MAX_AUTHOR = 500;
 const MAX_BYTES = 65536;
 const RETRY_MS = 2000;
-// Chrome stops a service worker after 30 quiet seconds, and protocol pings do not count.
+// Chrome stops a service worker after 30 idle seconds, and protocol pings do not count.
 const STATUS_MS = 10000;
 
 /**
  * @typedef {{ text: string, rating: number | null, author: string, version?: string,
  *   written_in?: string, key?: number }} Review
  * @typedef {{ text: string, source: string, confidence: number, checks: string[] }} Draft
- * @typedef {{ text: string, sentiment: number, product: number }} Stretch
- * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Stretch[] }} Triage
+ * @typedef {{ text: string, sentiment: number, product: number }} Span
+ * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Span[] }} Triage
  * @typedef {{ review: Review, triage: Triage, limit: number,
  *   earlier: { reply: string, rating: number | null } | null }} Queued
  * @typedef {{ app: string, name: string, replies: number, model: number | null,
@@ -36,18 +36,18 @@ const STATUS_MS = 10000;
  */
 
 /** @type {Record<Exclude<Phase, "ready">, string>} */
-export const TROUBLE = {
+export const PHASE_MESSAGES = {
   connecting: "Connecting…",
   offline: "The server is not running. Start it with: reviewbot serve",
   unpaired: "This extension is not paired with the server. Run: reviewbot pair",
-  "other-version": "The server is of another version. Restart it, and reload this extension.",
+  "other-version": "The server runs another version. Restart it, and reload this extension.",
 };
 
 export class Client {
   /** @type {State} */
   state = { phase: "connecting", apps: [] };
   /**
-   * Gets the token that a pairing code was traded for.
+   * Receives the token that the server gives for a pairing code.
    * @type {(token: string) => void}
    */
   onToken = () => {};
@@ -80,7 +80,7 @@ export class Client {
 
   stop() {
     this.#running = false;
-    this.#drop("connecting");
+    this.#disconnect("connecting");
   }
 
   /**
@@ -90,7 +90,7 @@ export class Client {
    */
   ask(request, onAnswer) {
     const id = String(++this.#lastId);
-    // The server can name no request in a message that is too large, or is not valid Unicode.
+    // The server cannot read the id of a message that is too large or is not valid Unicode.
     const message = JSON.stringify({ ...request, id }, (key, value) =>
       typeof value === "string"
         ? value.slice(0, key === "author" ? MAX_AUTHOR : MAX_TEXT).toWellFormed()
@@ -136,7 +136,7 @@ export class Client {
     } else if (message.type === "status") {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#send({ type: "status" }), STATUS_MS);
-      this.#publish({ phase: "ready", apps: message.apps, tailoring: message.tailoring });
+      this.#setState({ phase: "ready", apps: message.apps, tailoring: message.tailoring });
     } else {
       const onAnswer = this.#open.get(message.id);
       if (message.type !== "draft") this.#open.delete(message.id);
@@ -146,12 +146,12 @@ export class Client {
 
   /** @param {Phase} phase */
   #retry(phase) {
-    this.#drop(phase);
+    this.#disconnect(phase);
     this.#timer = setTimeout(() => void this.#connect(), RETRY_MS);
   }
 
   /** @param {Phase} phase */
-  #drop(phase) {
+  #disconnect(phase) {
     clearTimeout(this.#timer);
     const socket = this.#socket;
     this.#socket = undefined;
@@ -161,12 +161,13 @@ export class Client {
     }
     const lost = [...this.#open.values()];
     this.#open.clear();
-    this.#publish({ phase, apps: [] });
-    for (const onAnswer of lost) onAnswer({ type: "error", message: "The server went away." });
+    this.#setState({ phase, apps: [] });
+    for (const onAnswer of lost)
+      onAnswer({ type: "error", message: "The connection to the server was lost." });
   }
 
   /** @param {State} state */
-  #publish(state) {
+  #setState(state) {
     if (JSON.stringify(state) === JSON.stringify(this.state)) return;
     this.state = state;
     this.#onState(state);

@@ -1,13 +1,13 @@
-/** @import { Done, Request, Server } from "./client.js" */
+/** @import { Done, Request, Server } from "./shared/client.js" */
 
 /**
- * A request that has one answer, as a promise.
+ * Sends a request that has one answer, and returns a promise of it.
  * @param {Server} server
  * @param {Request} request
  * @param {import("vscode").CancellationToken} [token]
  * @returns {Promise<Done>}
  */
-export function answerTo(server, request, token) {
+export function sendRequest(server, request, token) {
   return new Promise((resolve, reject) => {
     const cancel = server.ask(request, (answer) => {
       if (answer.type === "done") resolve(answer);

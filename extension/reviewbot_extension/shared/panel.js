@@ -1,15 +1,15 @@
 // One review's drafts.
-import { button, element, island } from "./dom.js";
+import { button, element, shadowHost } from "./dom.js";
 import { actionsView, optionView } from "./option.js";
 import { triageView } from "./triage.js";
 
 /**
- * @import { Done, Draft, Request, Review, Server } from "../client.js"
+ * @import { Done, Draft, Request, Review, Server } from "./client.js"
  * @typedef {{ read: () => string | undefined, write: (text: string) => boolean }} Box
  */
 
 const CHANGES = { fit: "Fit to the review", shorten: "Shorten", translate: "Translate" };
-const REMEMBERED = 30; // drafts
+const MAX_OFFERED = 30; // the drafts that are remembered as offered
 
 export class Panel {
   /** @type {"waiting" | "asking" | "done"} */
@@ -20,7 +20,7 @@ export class Panel {
   offered = [];
   /**
    * Called when the drafts have come, and when something was saved or retired.
-   * @type {(taught: boolean) => void}
+   * @type {(learned: boolean) => void}
    */
   onChange = () => {};
   /** @type {Draft[]} */
@@ -33,7 +33,7 @@ export class Panel {
   #note = element("p", { role: "status", class: "note" }, "Drafting…");
   #body = element("div", { class: "drafts" }, this.#list, this.#actions);
   #toggle = button("Dismiss", () => this.dismiss());
-  host = island(
+  host = shadowHost(
     "reviewbot-drafts",
     element(
       "div",
@@ -48,7 +48,7 @@ export class Panel {
   );
   /** @type {Set<() => void>} */
   #cancels = new Set();
-  /** @type {string | undefined} what the developer was asked to agree to */
+  /** @type {string | undefined} the replacement that waits for confirmation */
   #replacing;
   #server;
   #about;
@@ -73,12 +73,12 @@ export class Panel {
     this.phase = "asking";
     this.#request({ type: "draft", ...this.#about, declined }, (drafts, done) => {
       this.phase = done || this.#server.state.phase === "ready" ? "done" : "waiting";
-      if (done) this.#arrived(drafts, done, declined.length > 0);
+      if (done) this.#onDrafts(drafts, done, declined.length > 0);
       this.onChange(false);
     });
   }
 
-  /** Takes back a request for drafts that has not been answered. */
+  /** Cancels a request for drafts that has not been answered. */
   pause() {
     if (this.phase !== "asking") return;
     this.#cancels.forEach((cancel) => cancel());
@@ -100,36 +100,38 @@ export class Panel {
     this.#toggle.textContent = hidden ? "Show drafts" : "Dismiss";
   }
 
-  /** Shows the length of what the box holds. */
+  /** Shows the length of the text in the reply box. */
   count() {
     const length = this.#box?.read()?.length ?? 0;
     this.#count.textContent = length ? `${length}/${this.#limit}` : "";
     this.#count.classList.toggle("check", length > this.#limit);
   }
 
-  /** @param {number} place */
-  take(place) {
-    const [text, box] = [this.#drafts[place]?.text, this.#box];
+  /** @param {number} index */
+  take(index) {
+    const [text, box] = [this.#drafts[index]?.text, this.#box];
     if (!text || !box || this.#body.hidden) return;
     this.touched = true;
     const before = box.read();
     const asked = JSON.stringify([before, text]);
     if (before?.trim() && !this.offered.includes(before) && this.#replacing !== asked) {
       this.#replacing = asked;
-      this.#say(
-        "The box has your own words. Take it again to replace them, or: ",
-        button("Replace", () => this.take(place)),
+      this.#setNote(
+        "The box has your own words. Choose the draft again to replace them, or: ",
+        button("Replace", () => this.take(index)),
       );
     } else if (before === undefined || !box.write(text)) {
-      this.#say("No reply box was found. Open it and try again, or use Copy.");
+      this.#setNote("No reply box was found. Open it and try again, or use Copy.");
     } else {
       this.#replacing = undefined;
-      this.#select(place);
+      this.#select(index);
       const undo = () => {
         if (box.read() === text && box.write(before)) this.#select(-1);
-        this.#say(box.read() === before ? "" : "You have edited it since. Ctrl+Z goes back.");
+        this.#setNote(
+          box.read() === before ? "" : "You have edited it since. Press Ctrl+Z to undo.",
+        );
       };
-      this.#say("In the reply box. Read it before it goes out. ", button("Undo", undo));
+      this.#setNote("In the reply box. Read it before you send it. ", button("Undo", undo));
     }
   }
 
@@ -138,11 +140,11 @@ export class Panel {
    * @param {Done} done
    * @param {boolean} others
    */
-  #arrived(drafts, { triage, limit }, others) {
+  #onDrafts(drafts, { triage, limit }, others) {
     if (triage && !this.#triage.hasChildNodes()) this.#triage.append(triageView(triage));
     this.#limit = limit ?? this.#limit;
     const none = others ? "There are no other drafts." : "Every draft was retired or ruled out.";
-    this.#say(drafts.length ? "" : none);
+    this.#setNote(drafts.length ? "" : none);
     if (others) this.dismiss(false);
     if (drafts.length || !others) this.#show(drafts);
   }
@@ -152,31 +154,33 @@ export class Panel {
     if (JSON.stringify(drafts) === JSON.stringify(this.#drafts)) return;
     this.#drafts = drafts;
     this.offered = [...new Set([...this.offered, ...drafts.map(({ text }) => text)])].slice(
-      -REMEMBERED,
+      -MAX_OFFERED,
     );
     this.#list.hidden = !drafts.length;
     this.#list.replaceChildren(
-      ...drafts.map((draft, place) =>
-        optionView(draft, place + 1, this.#limit, () => this.take(place)),
+      ...drafts.map((draft, index) =>
+        optionView(draft, index + 1, this.#limit, () => this.take(index)),
       ),
     );
-    this.#actions.replaceChildren(...drafts.map(({ text }) => actionsView(text, this.#more(text))));
+    this.#actions.replaceChildren(
+      ...drafts.map(({ text }) => actionsView(text, this.#menuActions(text))),
+    );
   }
 
   /** @param {string} text */
-  #more(text) {
+  #menuActions(text) {
     /** @type {Record<string, () => void>} */
     const more = {
       "Save as an answer": () =>
-        this.#teach("save", text, "Saved. It leads for reviews like this."),
-      Retire: () => this.#teach("retire", text, "Retired. It will not be offered again."),
+        this.#saveOrRetire("save", text, "Saved. It will come first for reviews like this."),
+      Retire: () => this.#saveOrRetire("retire", text, "Retired. It will not be offered again."),
     };
     for (const [change, label] of Object.entries(this.#server.state.tailoring ? CHANGES : {})) {
       more[label] = () => {
         this.touched = true;
-        this.#say("Asking your larger model…");
+        this.#setNote("Asking your larger model…");
         this.#request({ type: "tailor", ...this.#about, text, change }, (drafts, done) => {
-          if (done) this.#say("");
+          if (done) this.#setNote("");
           this.#show([...this.#drafts.slice(0, 5), ...drafts]);
         });
       };
@@ -189,12 +193,12 @@ export class Panel {
    * @param {string} text
    * @param {string} outcome
    */
-  #teach(type, text, outcome) {
+  #saveOrRetire(type, text, outcome) {
     this.touched = true;
     this.#request({ type, ...this.#about, text }, (_, done) => {
       if (!done) return;
       if (type === "retire") this.#show(this.#drafts.filter((draft) => draft.text !== text));
-      this.#say(outcome);
+      this.#setNote(outcome);
       this.onChange(true);
     });
   }
@@ -209,21 +213,21 @@ export class Panel {
     const cancel = this.#server.ask(request, (answer) => {
       if (answer.type === "draft") return void drafts.push(answer.draft);
       this.#cancels.delete(cancel);
-      if (answer.type === "error") this.#say(answer.message);
+      if (answer.type === "error") this.#setNote(answer.message);
       onEnd(drafts, answer.type === "done" ? answer : undefined);
     });
     this.#cancels.add(cancel);
   }
 
   /** @param {(Node | string)[]} parts */
-  #say(...parts) {
+  #setNote(...parts) {
     this.#note.replaceChildren(...parts.filter(Boolean));
   }
 
   /** @param {number} chosen */
   #select(chosen) {
-    [...this.#list.children].forEach((option, place) =>
-      option.setAttribute("aria-selected", String(place === chosen)),
+    [...this.#list.children].forEach((option, index) =>
+      option.setAttribute("aria-selected", String(index === chosen)),
     );
   }
 }

@@ -1,11 +1,11 @@
 // The open review: its drafts in a web view, beside an editor for the reply.
 import * as vscode from "vscode";
-import { answerTo } from "./asking.js";
-import { Replies } from "./replies.js";
-import { Sheet } from "./sheet.js";
+import { sendRequest } from "./request.js";
+import { ReplyFiles } from "./reply-files.js";
+import { ReviewView } from "./review-view.js";
 
 /**
- * @import { Server } from "./client.js"
+ * @import { Server } from "./shared/client.js"
  * @import { Entry } from "./queue.js"
  */
 
@@ -14,7 +14,7 @@ const SCHEME = "reviewbot";
 /** @param {vscode.TextDocument} document */
 const textOf = (document) => document.getText().replaceAll("\r\n", "\n");
 
-export class Desk {
+export class ReplyEditor {
   /** @type {Map<string, Entry>} by the path of the reply */
   #entries = new Map();
   /** @type {vscode.TextDocument | undefined} */
@@ -22,7 +22,7 @@ export class Desk {
   #problems = vscode.languages.createDiagnosticCollection("reviewbot");
   #length = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Right, 200);
   #server;
-  #sheet;
+  #view;
 
   /**
    * @param {Server} server
@@ -30,19 +30,19 @@ export class Desk {
    */
   constructor(server, root) {
     this.#server = server;
-    this.#sheet = new Sheet(server, root, (text) => void this.#write(text));
+    this.#view = new ReviewView(server, root, (text) => void this.#write(text));
     this.#length.command = "reviewbot.approve";
     this.disposables = [
       this.#problems,
       this.#length,
-      vscode.workspace.registerFileSystemProvider(SCHEME, new Replies()),
+      vscode.workspace.registerFileSystemProvider(SCHEME, new ReplyFiles()),
       vscode.languages.registerInlineCompletionItemProvider({ scheme: SCHEME }, this),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document === this.#document) this.#measure(document);
+        if (document === this.#document) this.#showLength(document);
       }),
-      // The review on show is always the one that the reply on show answers.
+      // Always show the review that the active reply answers.
       vscode.window.onDidChangeActiveTextEditor(
-        (editor) => editor && this.#follow(editor.document),
+        (editor) => editor && this.#showReviewOf(editor.document),
       ),
     ];
   }
@@ -54,12 +54,12 @@ export class Desk {
     this.#entries.set(uri.path, entry);
     const document = await vscode.workspace.openTextDocument(uri);
     this.#document = undefined;
-    this.#follow(document);
+    this.#showReviewOf(document);
     await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Two });
   }
 
   close() {
-    this.#sheet.close();
+    this.#view.close();
     this.#length.hide();
   }
 
@@ -71,8 +71,8 @@ export class Desk {
     const { app, review } = entry;
     try {
       if (!textOf(document).trim()) throw new Error("Not approved: the reply is empty.");
-      const offered = this.#sheet.offered;
-      await answerTo(this.#server, {
+      const offered = this.#view.offered;
+      await sendRequest(this.#server, {
         type: "approve",
         app,
         review,
@@ -105,7 +105,7 @@ export class Desk {
     const [entry, text] = [this.#entries.get(document.uri.path), textOf(document)];
     if (!entry || document.offsetAt(position) < document.getText().length) return [];
     const { app, review } = entry;
-    const asked = answerTo(this.#server, { type: "complete", app, review, text }, token);
+    const asked = sendRequest(this.#server, { type: "complete", app, review, text }, token);
     const completion = await asked.then(
       (done) => done.completion,
       () => "",
@@ -115,16 +115,16 @@ export class Desk {
   }
 
   /** @param {vscode.TextDocument} document */
-  #follow(document) {
+  #showReviewOf(document) {
     const entry = document.uri.scheme === SCHEME && this.#entries.get(document.uri.path);
     if (!entry || document === this.#document) return;
     this.#document = document;
-    this.#sheet.show(entry);
-    this.#measure(document);
+    this.#view.show(entry);
+    this.#showLength(document);
   }
 
   /** @param {vscode.TextDocument} document */
-  #measure(document) {
+  #showLength(document) {
     const [text, entry] = [textOf(document), this.#entries.get(document.uri.path)];
     if (!entry) return;
     const over = text.trim().length - entry.limit;
@@ -141,7 +141,7 @@ export class Desk {
     this.#length.backgroundColor =
       over > 0 ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
     this.#length.show();
-    this.#sheet.typed(text);
+    this.#view.onTyped(text);
   }
 
   /** @param {string} text */

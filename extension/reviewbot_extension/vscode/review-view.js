@@ -2,13 +2,13 @@
 import * as vscode from "vscode";
 
 /**
- * @import { Request, Server } from "./client.js"
+ * @import { Request, Server } from "./shared/client.js"
  * @import { Entry } from "./queue.js"
  * @typedef {{ type: "ready" } | { type: "write", key?: number, text: string }
  *   | { type: "ask", id: number, request: Request } | { type: "cancel", id: number }} FromView
  */
 
-export class Sheet {
+export class ReviewView {
   /** @type {string[]} the drafts that were shown for this review */
   offered = [];
   /** @type {vscode.WebviewPanel | undefined} */
@@ -43,7 +43,7 @@ export class Sheet {
   }
 
   /** @param {string} text */
-  typed(text) {
+  onTyped(text) {
     this.#text = text;
     this.#post({ type: "typed", text });
   }
@@ -62,7 +62,7 @@ export class Sheet {
     const { webview } = panel;
     const [own, script] = [
       webview.cspSource,
-      webview.asWebviewUri(vscode.Uri.joinPath(this.#root, "view.js")),
+      webview.asWebviewUri(vscode.Uri.joinPath(this.#root, "webview.js")),
     ];
     const policy = `default-src 'none'; script-src ${own}; connect-src ${own}; style-src 'unsafe-inline'`;
     webview.html = `<!doctype html><html lang="en"><meta charset="utf-8">
@@ -77,7 +77,7 @@ export class Sheet {
   #receive(message) {
     if (message.type === "ready") {
       if (this.#entry) this.show(this.#entry);
-      this.typed(this.#text);
+      this.onTyped(this.#text);
     } else if (message.type === "write") {
       if (message.key === this.#entry?.review.key) this.#write(message.text);
     } else if (message.type === "cancel") {

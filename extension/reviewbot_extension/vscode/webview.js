@@ -1,15 +1,15 @@
-// Runs inside the web view. The panel of drafts is the browser extension's own.
-import { element } from "./page/dom.js";
-import { Panel } from "./page/panel.js";
+// Runs inside the web view, and shows the same panel of drafts as the browser does.
+import { element } from "./shared/dom.js";
+import { Panel } from "./shared/panel.js";
 
 /**
- * @import { Answer, Server, State } from "./client.js"
+ * @import { Answer, Server, State } from "./shared/client.js"
  * @import { Entry } from "./queue.js"
  * @typedef {{ type: "show", entry: Entry, state: State } | { type: "typed", text: string }
  *   | { type: "answer", id: number, answer: Answer }} ToView
  */
 
-/** @type {{ postMessage: (message: import("./sheet.js").FromView) => void }} */
+/** @type {{ postMessage: (message: import("./review-view.js").FromView) => void }} */
 const editor = Reflect.get(window, "acquireVsCodeApi")();
 /** @type {Map<number, (answer: Answer) => void>} */
 const open = new Map();

@@ -1,4 +1,4 @@
-"""A day's work in the Console: typing, the keyboard, learning, and recovering."""
+"""The extension in the Console: completion, shortcuts, learning, accessibility and pairing."""
 
 import json
 import zipfile
@@ -47,7 +47,7 @@ def test_grey_text_continues_and_tab_undo_and_input_methods_work(context):
     expect(box).to_have_value("Hi Nadia, sorry about the 日本")
 
 
-def test_the_keyboard_alone_gets_through_two_pages(context):
+def test_shortcuts_work_across_two_pages(context):
     page = console(context, NADIA, SIGNE, BEN)
     page.evaluate("review => pages.push([review])", BEEPS)
     expect(drafts(page, 2)).to_have_count(3)
@@ -108,7 +108,7 @@ def test_a_translated_review_gets_a_draft_in_the_language_that_the_banner_names(
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_panel_says_why_and_passes_axe(context, scheme):
+def test_the_panel_explains_the_priority_and_passes_axe(context, scheme):
     page = console(context, BEN, NADIA, SIGNE)
     page.emulate_media(color_scheme=scheme)
     expect(page.get_by_text("Needs a person: billing")).to_be_visible()
@@ -132,9 +132,9 @@ def test_it_learns_saves_retires_tailors_and_recovers(own):
         }
         page = console(context, BEEPS, again, BEN | {"fails": "yes"}, SIGNE)
         expect(drafts(page, 2)).to_have_count(3)
-        for place, text in ((2, "This never goes out."), (0, reply)):
-            page.locator("textarea").nth(place).fill(text)
-            page.locator("review").nth(place).get_by_role("button", name="Publish").click()
+        for index, text in ((2, "This never goes out."), (0, reply)):
+            page.locator("textarea").nth(index).fill(text)
+            page.locator("review").nth(index).get_by_role("button", name="Publish").click()
         expect(drafts(page, 1).first).to_contain_text(reply)
         page.get_by_role("button", name="Learn the reply on this page").click()
         expect(page.get_by_role("button", name="Learn the")).to_have_count(0)
@@ -149,7 +149,7 @@ def test_it_learns_saves_retires_tailors_and_recovers(own):
         chat.speak.clear()
         more("Shorten")
         page.locator("review").nth(1).get_by_role("button", name="Other drafts").click()
-        expect(drafts(page, 1).first).not_to_contain_text(reply)  # while the larger model thinks
+        expect(drafts(page, 1).first).not_to_contain_text(reply)  # the larger model is still busy
         chat.speak.set()
         expect(drafts(page, 2).last).to_contain_text("Tailored by")
         expect(more("Save as an answer")).to_contain_text("Saved")
@@ -167,9 +167,9 @@ def test_it_learns_saves_retires_tailors_and_recovers(own):
         expect(drafts(page).first).to_contain_text("Hi Nadia")
 
 
-def test_the_store_zip_has_no_token_and_pairs_by_a_code(server, tmp_path):
-    server.cli("extension", "--zip", tmp_path / "store.zip")
-    with zipfile.ZipFile(tmp_path / "store.zip") as archive:
+def test_the_zip_has_no_token_and_pairs_by_a_code(server, tmp_path):
+    server.cli("extension", "--zip", tmp_path / "extension.zip")
+    with zipfile.ZipFile(tmp_path / "extension.zip") as archive:
         assert not [
             name for name in archive.namelist() if server.token.encode() in archive.read(name)
         ]
