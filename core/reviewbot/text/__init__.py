@@ -1,1 +1,1 @@
-"""Sentences, names, contacts and what a sentence says."""
+"""Text rules that need no model: sentences, languages, names, contacts and traits."""

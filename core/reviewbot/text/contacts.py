@@ -1,4 +1,4 @@
-"""Finds links, addresses and numbers."""
+"""Finds links, addresses and numbers in a text, and tells which are the developer's own."""
 
 import re
 from collections import defaultdict
@@ -28,6 +28,12 @@ AMOUNT = re.compile(
 )
 CODE = re.compile(r"[#№] ?\d+|\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d-]{6,}\b|\d{4,}")
 
+# A contact this many times rarer than a similar one is taken for a typo. Lower values also
+# discard real links that differ by a letter or two.
+TYPO_RATIO = 4
+# What a price or a code counts for if the reply repeats it from the review. A contact counts 0.
+REPEATED_WEIGHT = 0.4
+
 
 def contacts_in(text: str) -> list[str]:
     return [found[0] for found in CONTACT.finditer(text)]
@@ -35,25 +41,20 @@ def contacts_in(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def contacts_and_numbers(text: str) -> frozenset[str]:
-    """Everything in a text that must be exactly right: contacts, amounts and codes."""
+    """Return everything in a text that must be exactly right: contacts, amounts and codes."""
     rest = CONTACT.sub(" ", text)
     return frozenset({*contacts_in(text), *AMOUNT.findall(rest), *CODE.findall(rest)})
 
 
 def contact_key(text: str) -> str:
-    """One spelling for all the ways to write a contact."""
+    """Normalise a contact, so that all its spellings are equal."""
     if re.fullmatch(PHONE, text):
         return re.sub(r"\D", "", text)
     return re.sub(r"^(?:https?://)?(?:www\.)?|/$", "", text.lower())
 
 
-# A contact this many times rarer than its near twin is taken for a typo. Lower values also
-# discard real links that differ by a letter or two.
-TYPO_RATIO = 4
-
-
 def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
-    """The particulars in past replies that are the developer's own, not one customer's."""
+    """Return the contacts and numbers in replies that are the developer's, not one customer's."""
     from rapidfuzz import process  # slow to import
     from rapidfuzz.distance import DamerauLevenshtein
 
@@ -62,16 +63,21 @@ def supplied(pairs: Sequence[Pair]) -> frozenset[str]:
     for pair in pairs:
         found = contacts_and_numbers(pair.reply.text)
         spellings |= found
-        echoed = set(map(contact_key, contacts_and_numbers(pair.review.text))) if found else set()
+        if not found:
+            continue
+        in_review = set(map(contact_key, contacts_and_numbers(pair.review.text)))
         for key, text in {contact_key(text): text for text in found}.items():
-            # An echo of the review never vouches for a contact, and hardly for a price or a code.
-            uses[key] += 1 if key not in echoed else 0 if CONTACT.fullmatch(text) else 0.4
+            if key not in in_review:
+                uses[key] += 1
+            else:
+                uses[key] += 0 if CONTACT.fullmatch(text) else REPEATED_WEIGHT
     sites = {key.split("/")[0] for key in uses if "@" not in key}
     common = [key for key, count in uses.items() if count >= TYPO_RATIO]
 
     def is_typo(key: str) -> bool:
-        twins = process.extract(key, common, scorer=DamerauLevenshtein.distance, score_cutoff=2)
-        return len(key) > 6 and any(uses[twin] >= TYPO_RATIO * uses[key] for twin, _, _ in twins)
+        similar = process.extract(key, common, scorer=DamerauLevenshtein.distance, score_cutoff=2)
+        outnumbered = any(uses[other] >= TYPO_RATIO * uses[key] for other, _, _ in similar)
+        return len(key) > 6 and outnumbered
 
     def is_own(text: str) -> bool:
         key, found = contact_key(text), CONTACT.fullmatch(text)

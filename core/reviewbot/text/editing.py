@@ -1,4 +1,7 @@
-"""Takes sentences out of a reply, and fills its slot, without leaving nonsense behind."""
+"""Edits a reply so that it still makes sense.
+
+It removes sentences and sign-offs, fills in the reviewer's name, and shortens the reply to fit.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -30,6 +33,13 @@ def is_formula(sentence: str) -> bool:
     formulas -= words("thanks")
     signed = any(token.key in words("team") for token in found)
     return all(t.key in formulas or t.key == "good" or (signed and t.capitalised) for t in found)
+
+
+def is_pleasantry(sentence: str) -> bool:
+    courtesy = Trait.PLEASANTRY | Trait.DELIGHT | Trait.CHEER
+    return is_formula(sentence) or (
+        Trait.PLEASANTRY in traits(sentence) and traits(sentence) in courtesy
+    )
 
 
 def without(reply: Sentences, unwanted: Callable[[str], object]) -> Sentences:
@@ -77,24 +87,39 @@ def tidy(reply: Sentences) -> Sentences:
     return (*reply[:-1], reply[-1]._replace(gap=" "))
 
 
-def _is_bare_contact(sentence: str) -> bool:
-    return bool(traits(sentence, Trait.CONTACT)) and len(sentence.split()) <= 4
+def without_sign_off(reply: Sentences, former_sign_offs: Sequence[str]) -> Sentences:
+    """Remove the sign-off, but never the first sentence."""
+    known = {tuple(_words_of(s.text)) for text in former_sign_offs for s in split(text)}
+    end = len(reply)
+    while end > 1 and (
+        _is_sign_off(reply[end - 1].text) or tuple(_words_of(reply[end - 1].text)) in known
+    ):
+        end -= 1
+    return reply[:end]
+
+
+def sign_off_suits(sign_off: str, language: str) -> bool:
+    """Tell whether it suits the language: a name suits any, but "Best regards" only its own."""
+    found = _words_of(sign_off)
+    wordy = len(found) > 5 or {*found} & words("valediction", "thanks")
+    return not (wordy and foreign(sign_off, language))
 
 
 @lru_cache(maxsize=20_000)
 def fill(reply: Sentences, name: str) -> str:
+    """Join the sentences, with the name in its slot. With no name, remove the slot."""
     text = join(reply)
     if NAME not in text:
         return text
     before, _, after = text.partition(NAME)
     after = re.sub(rf",? ?{NAME}", "", after)
     leading = tokenize(before)
-    # "Liebe" and "Estimado" state a gender, which a name does not tell.
-    saluted = any(token.key in words("salutation") for token in leading[-2:])
-    if name and not (saluted and leading[-1].key != "dear"):
+    # "Liebe" and "Estimado" state a gender, which a name does not show.
+    has_salutation = any(token.key in words("salutation") for token in leading[-2:])
+    if name and not (has_salutation and leading[-1].key != "dear"):
         return before + name + after
     if leading and not (
-        saluted and len(leading) <= 3 and leading[-1].key not in words("addressee")
+        has_salutation and len(leading) <= 3 and leading[-1].key not in words("addressee")
     ):
         return before.rstrip(" ,") + after
     after = after.lstrip(" ,:!.-–—\n")
@@ -113,18 +138,15 @@ def fit(reply: Sentences, name: str, limit: int) -> str:
     return ""
 
 
-def is_pleasantry(sentence: str) -> bool:
-    courtesy = Trait.PLEASANTRY | Trait.DELIGHT | Trait.CHEER
-    return is_formula(sentence) or (
-        Trait.PLEASANTRY in traits(sentence) and traits(sentence) in courtesy
-    )
+def _is_bare_contact(sentence: str) -> bool:
+    return bool(traits(sentence, Trait.CONTACT)) and len(sentence.split()) <= 4
 
 
 def _words_of(text: str) -> list[str]:
     return regex.findall(r"\w+", fold(text))
 
 
-def _farewells() -> frozenset[str]:
+def _closing_words() -> frozenset[str]:
     return words("valediction") - words("thanks") - {"you", "love"}
 
 
@@ -136,24 +158,6 @@ def _is_sign_off(sentence: str) -> bool:
     if is_formula(sentence):
         return True
     ordinary = words("team", "valediction", "determiner", "binder")
-    free = [w for w in regex.findall(r"\w+", sentence) if w.islower() and w not in ordinary]
-    closes = {*found[:3]} & _farewells() or {*found[-2:]} & words("team")
-    return bool(closes) and len(free) <= 1 and not {*found} & words("speech")
-
-
-def without_sign_off(reply: Sentences, former_sign_offs: Sequence[str]) -> Sentences:
-
-    known = {tuple(_words_of(s.text)) for text in former_sign_offs for s in split(text)}
-    end = len(reply)
-    while end > 1 and (
-        _is_sign_off(reply[end - 1].text) or tuple(_words_of(reply[end - 1].text)) in known
-    ):
-        end -= 1
-    return reply[:end]
-
-
-def sign_off_suits(sign_off: str, language: str) -> bool:
-    """Tell whether it suits the language: a name suits any, but "Best regards" only its own."""
-    found = _words_of(sign_off)
-    wordy = len(found) > 5 or {*found} & words("valediction", "thanks")
-    return not (wordy and foreign(sign_off, language))
+    others = [w for w in regex.findall(r"\w+", sentence) if w.islower() and w not in ordinary]
+    closes = {*found[:3]} & _closing_words() or {*found[-2:]} & words("team")
+    return bool(closes) and len(others) <= 1 and not {*found} & words("speech")

@@ -1,4 +1,4 @@
-"""Which language a text is in."""
+"""Detects which language a text is in."""
 
 from functools import lru_cache
 
@@ -7,14 +7,14 @@ import regex
 
 from reviewbot.text.contacts import CONTACT
 
-# A head start in nats for the languages that reviews come in most. It decides only short texts,
-# for which the library would as soon say Somali as English.
+# A prior, in nats, for the commonest languages of reviews. It decides only short texts, for which
+# the library finds Somali as likely as English.
 LIKELY = {"en": 14, "uk": 9, "nl": 8} | dict.fromkeys(
     ("es", "pt", "de", "fr", "it", "id", "ru", "tr", "ja", "ko"), 10
 )
-HINT = 8
+DEVICE_BONUS = 8  # nats, for the device's language
 SHORT = 25  # characters, under which the device's setting counts
-CLEARLY = 15
+FOREIGN_MARGIN = 15  # nats by which another language must lead for a sentence to be foreign
 OLD_CODES = {"in": "id", "iw": "he", "ji": "yi", "nb": "no"}
 NAMES = {
     **{"en": "English", "es": "Spanish", "pt": "Portuguese", "de": "German", "fr": "French"},
@@ -29,14 +29,14 @@ def name_of(language: str) -> str:
 
 
 def language_code(setting: str) -> str:
-    """The language of a device's setting, such as "pt_BR" or "zh-Hans"."""
+    """Return the language of a device's setting, such as "pt_BR" or "zh-Hans"."""
     code = regex.split("[-_]", setting.strip().lower())[0]
     return OLD_CODES.get(code, code)
 
 
 def _scores(text: str) -> dict[str, float]:
     found = py3langid.rank(CONTACT.sub(" ", text).lower())
-    # With nothing to go on, the library gives every language the lowest float there is.
+    # Subtract the best score, since for an empty text every score is the lowest float.
     return {code: score - found[0][1] + LIKELY.get(code, 0) for code, score in found}
 
 
@@ -44,12 +44,12 @@ def _scores(text: str) -> dict[str, float]:
 def language_of(text: str, device: str = "") -> str:
     scores, hint = _scores(text if regex.search(r"\p{L}", text) else ""), language_code(device)
     if len(text) < SHORT and hint in scores:
-        scores[hint] += HINT + LIKELY["es"] * (hint not in LIKELY)
+        scores[hint] += DEVICE_BONUS + (0 if hint in LIKELY else LIKELY["es"])
     return max(scores, key=scores.__getitem__)
 
 
 @lru_cache(maxsize=50_000)
 def foreign(sentence: str, language: str) -> bool:
-    """Whether a sentence is clearly not in this language."""
+    """Tell whether a sentence is clearly not in this language."""
     scores = _scores(sentence)
-    return max(scores.values()) - scores[language] > CLEARLY
+    return max(scores.values()) - scores[language] > FOREIGN_MARGIN

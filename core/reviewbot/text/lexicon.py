@@ -9,7 +9,7 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 from reviewbot.text.language import LIKELY, foreign, language_of
 from reviewbot.text.phrases import words
 
-# Each dictionary lets more names pass for words, so a rare language's serves only its sentences.
+# Each dictionary lets more names pass as words, so a rare language's is used only on its sentences.
 MAX_LANGUAGES = 3
 MIN_SHARE = 0.05
 SAMPLE = 150
@@ -29,19 +29,19 @@ class Lexicon:
         self.known: dict[str, bool] = {}
 
     def is_word(self, word: str) -> bool:
-        """Whether lower-case `word` is an ordinary word. It may be a name too, like "mark"."""
+        """Tell whether lower-case `word` is an ordinary word. It may be a name too, like "mark"."""
         if word not in self.known:
             parts = word.replace("'", "-").split("-")
             self.known[word] = (
                 word in words()
-                or any(self._lists(entries, word) for entries in self.dictionaries.values())
+                or any(self._has_entry(entries, word) for entries in self.dictionaries.values())
                 or self._is_german_noun(word.capitalize())
                 or (len(parts) > 1 and all(len(part) < 3 or self.is_word(part) for part in parts))
             )
         return self.known[word]
 
     def is_word_in(self, word: str, sentence: str) -> bool:
-        """Whether it is an ordinary word of a sentence in one of the history's rarer languages."""
+        """Tell whether it is an ordinary word in a sentence that is in a rarer language."""
         language = language_of(sentence)
         rare = (
             language in LIKELY
@@ -51,19 +51,19 @@ class Lexicon:
         return (
             rare
             and foreign(sentence, "en")
-            and self._lists(_dictionaries.get_dictionary(language), word)
+            and self._has_entry(_dictionaries.get_dictionary(language), word)
         )
 
-    def _lists(self, entries: Mapping[str, str], word: str) -> bool:
+    def _has_entry(self, entries: Mapping[str, str], word: str) -> bool:
         lemma = entries.get(word)
         return lemma is not None and (lemma[0].islower() or not self.is_proper(word))
 
     def is_proper(self, word: str) -> bool:
-        """Whether English lists it with a capital, as it does first names."""
+        """Tell whether English lists it with a capital, as it does first names."""
         return word.capitalize() in self.dictionaries["en"]
 
     def _is_german_noun(self, word: str) -> bool:
-        """German capitalises nouns and names alike, but only nouns decline or grow this long."""
+        """Tell a noun from a name. Both have capitals, but only nouns decline or are this long."""
         entries = self.dictionaries.get("de")
         if entries is None:
             return False

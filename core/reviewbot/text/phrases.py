@@ -1,4 +1,4 @@
-"""The word lists and patterns in languages/*.toml, merged across languages."""
+"""Loads the word lists and patterns in languages/*.toml, merged across languages."""
 
 import re
 import tomllib
@@ -14,13 +14,13 @@ def _languages() -> list[dict[str, Any]]:
 
 
 def fold(text: str) -> str:
-    """Text as the lists spell it."""
+    """Normalise a text to the spelling of the word lists."""
     return text.lower().replace("’", "'")
 
 
 @cache
 def words(*kinds: str) -> frozenset[str]:
-    """The words of these kinds; with no kind, all that cannot be a name."""
+    """Return the words of these kinds or, with no kind, all that cannot be a name."""
     lists = (
         text
         for language in _languages()
@@ -32,6 +32,8 @@ def words(*kinds: str) -> frozenset[str]:
 
 @cache
 def pattern(kind: str) -> re.Pattern[str]:
+    """Compile the patterns of one kind. In them, "~" stands for a few words."""
+
     def choices(spaced: bool) -> str:
         found = (
             choice.replace("~", r"[^.!?]{0,40}?\b" if spaced else "[^。.!?]{0,20}?")
@@ -45,6 +47,7 @@ def pattern(kind: str) -> re.Pattern[str]:
 
 
 def says(kind: str, text: str) -> bool:
+    """Tell whether the text matches a pattern of this kind, in any language."""
     return pattern(kind).search(fold(text)) is not None
 
 

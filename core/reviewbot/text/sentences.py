@@ -1,4 +1,4 @@
-"""Cuts text into words, contacts and marks, and into sentences."""
+"""Splits text into words, contacts and marks, and into sentences."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Token:
 
     @property
     def unspaced(self) -> bool:
-        """In these scripts a token is a phrase, and only an honorific shows a name in it."""
+        """Tell whether its script makes it a whole phrase, in which only a title marks a name."""
         return UNSPACED.search(self.text) is not None
 
 
@@ -71,21 +71,23 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
-def token_at(tokens: Sequence[Token], place: int) -> Token:
-    return tokens[place] if 0 <= place < len(tokens) else EDGE
+def token_at(tokens: Sequence[Token], index: int) -> Token:
+    return tokens[index] if 0 <= index < len(tokens) else EDGE
 
 
 def sentence_starts(tokens: Sequence[Token]) -> Iterator[int]:
-    begun = False  # a sentence needs a word, so "1." and a leading emoji end none
-    for place, token in enumerate(tokens):
-        if token.kind != "newline" and (place == 0 or (begun and _starts(tokens, place))):
-            begun = False
-            yield place
-        begun |= token.kind in ("word", "contact", "slot") and not token.text.isdigit()
+    has_word = False  # a sentence needs a word, so "1." and a leading emoji end none
+    for index, token in enumerate(tokens):
+        if token.kind != "newline" and (
+            index == 0 or (has_word and _starts_sentence(tokens, index))
+        ):
+            has_word = False
+            yield index
+        has_word |= token.kind in ("word", "contact", "slot") and not token.text.isdigit()
 
 
-def _starts(tokens: Sequence[Token], place: int) -> bool:
-    token, before, earlier = (token_at(tokens, place - back) for back in range(3))
+def _starts_sentence(tokens: Sequence[Token], index: int) -> bool:
+    token, before, earlier = (token_at(tokens, index - back) for back in range(3))
     if before.kind == "newline":
         return True
     if token.kind == "emoji" or token.text in STOPS:
@@ -108,7 +110,7 @@ def _starts(tokens: Sequence[Token], place: int) -> bool:
 def split(text: str) -> list[Sentence]:
     text = text.strip()
     tokens = tokenize(text)
-    cuts = [tokens[place].start for place in sentence_starts(tokens)] + [len(text)]
+    cuts = [tokens[index].start for index in sentence_starts(tokens)] + [len(text)]
     sentences = []
     for start, end in pairwise(cuts):
         body = text[start:end].rstrip()

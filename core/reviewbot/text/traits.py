@@ -1,4 +1,4 @@
-"""What a sentence of a reply says or does."""
+"""Finds what a sentence of a reply says or does."""
 
 import re
 from enum import Flag, auto
@@ -82,7 +82,7 @@ def traits(sentence: str, among: Trait = ~NO_TRAITS) -> Trait:
     if re.search(r"\b\d\d?\.\d\d?\.20\d\d\b", sentence):
         found |= Trait.DATE & among  # it looks like a phone number
     if Trait.PLEA in among and stars_named(sentence) == 5 and not _acknowledges(sentence):
-        found |= Trait.PLEA  # pleas take endless forms, but thanks take few
+        found |= Trait.PLEA  # thanks are easier to recognise than pleas
     if Trait.CONTACT_US in among and "@" in sentence:
         found |= Trait.CONTACT_US
     return found
@@ -105,7 +105,7 @@ def _stars() -> re.Pattern[str]:
 
 @lru_cache(maxsize=100_000)
 def stars_named(sentence: str) -> int | None:
-    """The rating that a sentence says the reviewer gave."""
+    """Return the rating that a sentence says the reviewer gave."""
     if found := _stars().search(fold(sentence)):
         number = next(filter(None, found.groups()))
         return int(number) if number.isdigit() else number_words()[number]
