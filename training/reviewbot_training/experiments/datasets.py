@@ -1,4 +1,4 @@
-"""Reads the public data sets, which are JSON Lines."""
+"""Reads the public data sets of reviews and votes, and joins the labels to their reviews."""
 
 import csv
 import gzip
@@ -10,12 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewbot.reviews import Review, digest
-from reviewbot_training.hsapa import Product, Voted, by_thumbs
-
-
-def records(path: Path) -> Iterator[dict[str, Any]]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        yield from map(json.loads, file)
+from reviewbot_training.hsapa import Product, VotedReview, label_by_thumbs
 
 
 @dataclass(frozen=True)
@@ -23,6 +18,12 @@ class Labelled:
     review: Review
     subjects: list[str]  # the main one first
     flags: list[str]
+
+
+def records(path: Path) -> Iterator[dict[str, Any]]:
+    """Read a JSON Lines file, which may be gzipped."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        yield from map(json.loads, file)
 
 
 def key_of(review: Review) -> str:
@@ -36,7 +37,7 @@ def public_reviews(data: Path) -> dict[str, Review]:
 
 
 def read_labels(path: Path, reviews: dict[str, Review]) -> list[Labelled]:
-    """A row names a real review by its key, or has the text of an invented one."""
+    """Read a file of labels. A row has a real review's key, or an invented review's text."""
     with path.open(encoding="utf-8", newline="") as file:
         return [
             Labelled(
@@ -48,7 +49,8 @@ def read_labels(path: Path, reviews: dict[str, Review]) -> list[Labelled]:
         ]
 
 
-def play(folder: Path) -> list[Voted]:
+def play_votes(folder: Path) -> list[VotedReview]:
+    """Read Google Play's reviews, with their thumbs and each app's metadata."""
     about = {
         row["app"]: re.sub(r"<[^>]*>", " ", f"{row['summary'] or ''} {row['description'] or ''}")
         for row in records(folder / "play_apps.jsonl")
@@ -59,19 +61,19 @@ def play(folder: Path) -> list[Voted]:
         app = row["app"]
         product = Product(app, row["app_title"] or "", row["category"] or "", about.get(app, ""))
         product = products.setdefault(app, product)
-        reviews.append(by_thumbs(row["text"], row["rating"], product, row["thumbs_up"]))
+        reviews.append(label_by_thumbs(row["text"], row["rating"], product, row["thumbs_up"]))
     return reviews
 
 
-def amazon(folder: Path) -> list[Voted]:
-    """Helpful means over three quarters of the votes, as in the paper."""
+def amazon_votes(folder: Path) -> list[VotedReview]:
+    """Read Amazon's reviews. Helpful means over three quarters of the votes, as in the paper."""
     return [
-        Voted(
+        VotedReview(
             f"{row['summary'] or ''}\n{row['text']}",
             int(row["stars"]),
             Product(row["product_id"], row["product_title"] or "", row["category"]),
             (row["helpful"] / row["total"] > 0.75, row["helpful"] / row["total"]),
-            crowd="",
+            group="",
         )
         for row in records(folder / "amazon_votes.jsonl.gz")
     ]

@@ -1,6 +1,6 @@
-"""Repeats the HSAPA paper's comparison of its four variants, beside the simple floors.
+"""Repeats the HSAPA paper's comparison of its four variants, beside three simple baselines.
 
-python -m reviewbot_training.helpfulness.comparison DATA [--sample N] [--seeds N]
+python -m reviewbot_training.experiments.hsapa_paper DATA [--sample N] [--seeds N]
 """
 
 import argparse
@@ -24,7 +24,7 @@ from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.hsapa import Config
 from reviewbot_training.experiments import datasets
-from reviewbot_training.hsapa import LONG, Recipe, Trainer, Voted, auc, own_vectors
+from reviewbot_training.hsapa import LONG, Schedule, Trainer, VotedReview, auc, product_ids
 
 VARIANTS = {
     "HBiLSTM": Config(sentiment=False, product=False, features=False),
@@ -38,29 +38,67 @@ SMALL = {"width": 64, "hidden": 32, "dropout": 0.4}  # Amazon has a twelfth of P
 
 
 @dataclass(frozen=True)
-class Setting:
-    columns: dict[str, int]  # to the shortest review that each counts
-    seen: list[Voted]
-    tested: list[Voted]
-    recipe: Recipe
+class Experiment:
+    """One split of one data set, and how to train on it."""
+
+    columns: dict[str, int]  # each column's name, and the shortest review that it counts
+    training: list[VotedReview]
+    test: list[VotedReview]
+    schedule: Schedule
     sizes: dict[str, Any]  # that differ from the shipped model's
 
 
-def settings(data: Path, sample: int | None) -> Iterator[Setting]:
-    play, amazon, draw = datasets.play(data), datasets.amazon(data), random.Random(0)
-    recipe = Recipe(passes=1, batch=96) if sample else Recipe()
-    warm = set(draw.sample(range(len(play)), len(play) // 5))
-    for columns, reviews, held_out, chosen in (
-        ({"Play, cold": 0, "Play, cold, long": LONG}, play, None, recipe),
-        ({"Play, warm": 0}, play, warm, recipe),
-        ({"Amazon, cold": 0}, amazon, None, Recipe(passes=3, batch=32, decay=0.3)),
+def experiments(data: Path, sample: int | None) -> Iterator[Experiment]:
+    play, amazon, rng = datasets.play_votes(data), datasets.amazon_votes(data), random.Random(0)
+    schedule = Schedule(passes=1, batch=96) if sample else Schedule()
+    warm = set(rng.sample(range(len(play)), len(play) // 5))
+    for columns, reviews, held_out, chosen_schedule in (
+        ({"Play, cold": 0, "Play, cold, long": LONG}, play, None, schedule),
+        ({"Play, warm": 0}, play, warm, schedule),
+        ({"Amazon, cold": 0}, amazon, None, Schedule(passes=3, batch=32, decay=0.3)),
     ):
-        sides: dict[bool, list[Voted]] = {False: [], True: []}
-        for place, review in enumerate(reviews):
-            sides[place in held_out if held_out else review.product.held_out].append(review)
-        seen = sides[False]
-        seen = draw.sample(seen, min(sample or len(seen), len(seen)))
-        yield Setting(columns, seen, sides[True], chosen, SMALL if reviews is amazon else {})
+        sides: dict[bool, list[VotedReview]] = {False: [], True: []}
+        for index, review in enumerate(reviews):
+            sides[index in held_out if held_out else review.product.held_out].append(review)
+        training = sides[False]
+        training = rng.sample(training, min(sample or len(training), len(training)))
+        yield Experiment(
+            columns, training, sides[True], chosen_schedule, SMALL if reviews is amazon else {}
+        )
+
+
+def _lengths(reviews: Sequence[VotedReview]) -> Floats:
+    return np.log1p(np.array([[len(review.text)] for review in reviews], np.float32))
+
+
+def _stars(reviews: Sequence[VotedReview]) -> Floats:
+    return np.eye(6, dtype=np.float32)[[review.rating for review in reviews]]
+
+
+def baselines(training: Sequence[VotedReview], test: Sequence[VotedReview]) -> dict[str, Floats]:
+    """Fit each baseline, and return its scores for `test`."""
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True)
+    words.fit(review.text for review in training)
+    inputs: dict[str, Callable[[Sequence[VotedReview]], object]] = {
+        "Stars alone": lambda reviews: [[review.rating] for review in reviews],
+        "Length alone": _lengths,
+        "Logistic regression": lambda reviews: hstack(
+            [words.transform(r.text for r in reviews), _lengths(reviews), _stars(reviews)]
+        ),
+    }
+    helpful = [review.labels[0] for review in training]
+    return {
+        name: LogisticRegression(C=0.3, max_iter=500)
+        .fit(features(training), helpful)
+        .decision_function(features(test))
+        for name, features in inputs.items()
+    }
+
+
+def _cell(found: list[float]) -> str:
+    """Format the mean, and half the range over seeds."""
+    spread = f" ± {(max(found) - min(found)) / 2:.3f}" if len(found) > 1 else ""
+    return f"{mean(found):.3f}{spread}"
 
 
 def main() -> None:
@@ -71,61 +109,27 @@ def main() -> None:
     options = parser.parse_args()
     trainer = Trainer(Encoder(encoder_folder(), choose_device()))
     table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for setting in settings(options.data, options.sample):
-        runs = list(floors(setting.seen, setting.tested).items())
+    for experiment in experiments(options.data, options.sample):
+        runs = list(baselines(experiment.training, experiment.test).items())
         for name, config in VARIANTS.items():
             for seed in range(options.seeds):
-                print(f"{next(iter(setting.columns))}: {name}, seed {seed}", file=sys.stderr)
+                print(f"{next(iter(experiment.columns))}: {name}, seed {seed}", file=sys.stderr)
                 model = trainer.new(
-                    replace(config, **setting.sizes),
-                    setting.seen,
-                    replace(setting.recipe, seed=seed),
+                    replace(config, **experiment.sizes),
+                    experiment.training,
+                    replace(experiment.schedule, seed=seed),
                 )
                 runs.append(
-                    (name, trainer.scores(model, setting.tested, own_vectors(setting.seen)))
+                    (name, trainer.scores(model, experiment.test, product_ids(experiment.training)))
                 )
         for name, scores in runs:
-            for column, shortest in setting.columns.items():
-                table[name][column].append(auc(setting.tested, scores, shortest))
+            for column, shortest in experiment.columns.items():
+                table[name][column].append(auc(experiment.test, scores, shortest))
     columns = list(table["HSAPA"])
     print("| Model |", " | ".join(columns), "|\n" + "|---" * (1 + len(columns)) + "|")
     for name, row in table.items():
         print(f"| {name} |", " | ".join(map(_cell, row.values())), "|")
 
 
-def _cell(found: list[float]) -> str:
-    """The mean, and half the range over seeds."""
-    spread = f" ± {(max(found) - min(found)) / 2:.3f}" if len(found) > 1 else ""
-    return f"{mean(found):.3f}{spread}"
-
-
 if __name__ == "__main__":
     main()
-
-
-def _lengths(reviews: Sequence[Voted]) -> Floats:
-    return np.log1p(np.array([[len(review.text)] for review in reviews], np.float32))
-
-
-def _stars(reviews: Sequence[Voted]) -> Floats:
-    return np.eye(6, dtype=np.float32)[[review.rating for review in reviews]]
-
-
-def floors(seen: Sequence[Voted], tested: Sequence[Voted]) -> dict[str, Floats]:
-    """Each rival's scores for `tested`."""
-    words = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True)
-    words.fit(review.text for review in seen)
-    inputs: dict[str, Callable[[Sequence[Voted]], object]] = {
-        "Stars alone": lambda reviews: [[review.rating] for review in reviews],
-        "Length alone": _lengths,
-        "Logistic regression": lambda reviews: hstack(
-            [words.transform(r.text for r in reviews), _lengths(reviews), _stars(reviews)]
-        ),
-    }
-    helpful = [review.labels[0] for review in seen]
-    return {
-        name: LogisticRegression(C=0.3, max_iter=500)
-        .fit(features(seen), helpful)
-        .decision_function(features(tested))
-        for name, features in inputs.items()
-    }

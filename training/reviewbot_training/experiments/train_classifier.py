@@ -1,6 +1,7 @@
-"""Trains the reader, which finds a review's subject and its flags.
+r"""Trains the classifier that finds a review's subject and its flags.
 
-python -m reviewbot_training.reader DATA benchmarks/labels core/reviewbot/models/reader.safetensors
+python -m reviewbot_training.experiments.train_classifier DATA benchmarks/labels \
+    core/reviewbot/models/weights/classifier.safetensors
 """
 
 import sys
@@ -21,57 +22,60 @@ from reviewbot_training.experiments.datasets import Labelled, public_reviews, re
 
 PASSES = 6
 BATCH = 64
-ALSO = 0.5  # the weight of a subject that is right, but is not the main one
-HIDDEN_CUES = 0.15  # so that it also learns to do without, as it must in other languages
+SECONDARY_WEIGHT = 0.5  # the weight of a subject that is right, but is not the main one
+CUE_DROPOUT = 0.15  # so that it also learns to work without cues, as it must in other languages
 
 
-class Lessons:
-    """Labelled reviews, encoded once."""
+def _subject_weight(subject: str, row: Labelled) -> float:
+    if subject == row.subjects[0]:
+        return 1
+    return SECONDARY_WEIGHT if subject in row.subjects else 0
+
+
+class Trainer:
+    """Trains the classifier on labelled reviews, which it encodes only once."""
 
     def __init__(self, encoder: Encoder, rows: Sequence[Labelled]) -> None:
         self.rows, self.states, vectors = [], [], []
-        for places, encoded in encoder.batches([row.review.text for row in rows]):
-            self.rows += [rows[place] for place in places]
+        for indices, encoded in encoder.batches([row.review.text for row in rows]):
+            self.rows += [rows[index] for index in indices]
             self.states += encoded.states.half().split(encoded.sizes.tolist())
             vectors.append(encoded.vectors)
         self.vectors = torch.cat(vectors)
         self.cues = cues_of([row.review for row in self.rows]).to(encoder.device)
-        shares = [
-            [1 if name == row.subjects[0] else ALSO * (name in row.subjects) for name in SUBJECTS]
-            for row in self.rows
-        ]
+        shares = [[_subject_weight(name, row) for name in SUBJECTS] for row in self.rows]
         self.subjects = F.normalize(self.vectors.new_tensor(shares), p=1)
         self.flags = self.vectors.new_tensor(
-            [[c in r.flags for c in PREDICTED_FLAGS] for r in self.rows]
+            [[flag in row.flags for flag in PREDICTED_FLAGS] for row in self.rows]
         )
 
-    def encoded(self, places: Tensor) -> Encoded:
-        states = [self.states[place] for place in places.tolist()]
+    def encoded(self, indices: Tensor) -> Encoded:
+        states = [self.states[index] for index in indices.tolist()]
         sizes = torch.tensor(list(map(len, states)), device=self.vectors.device)
-        return Encoded(self.vectors[places], torch.cat(states).float(), sizes)
+        return Encoded(self.vectors[indices], torch.cat(states).float(), sizes)
 
-    def teach(self, places: Tensor) -> ReviewClassifier:
+    def fit(self, indices: Tensor) -> ReviewClassifier:
         torch.manual_seed(0)
-        reader = ReviewClassifier().to(self.vectors.device)
-        optimizer = torch.optim.AdamW(reader.parameters(), 3e-3, weight_decay=0.1)
+        classifier = ReviewClassifier().to(self.vectors.device)
+        optimizer = torch.optim.AdamW(classifier.parameters(), 3e-3, weight_decay=0.1)
         batches = [
-            b for _ in range(PASSES) for b in places[torch.randperm(len(places))].split(BATCH)
+            b for _ in range(PASSES) for b in indices[torch.randperm(len(indices))].split(BATCH)
         ]
         rates = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / 20, 1 - step / len(batches))
         )
         for batch in batches:
-            cues = self.cues[batch] * (torch.rand_like(self.cues[batch]) > HIDDEN_CUES)
-            subjects, concerns = reader(self.encoded(batch), cues)
+            cues = self.cues[batch] * (torch.rand_like(self.cues[batch]) > CUE_DROPOUT)
+            subjects, flags = classifier(self.encoded(batch), cues)
             loss = F.cross_entropy(subjects, self.subjects[batch])
             loss += len(PREDICTED_FLAGS) * F.binary_cross_entropy_with_logits(
-                concerns, self.flags[batch]
+                flags, self.flags[batch]
             )
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
             rates.step()
-        return reader.eval()
+        return classifier.eval()
 
 
 def main(data: Path, labels: Path, output: Path) -> None:
@@ -79,9 +83,9 @@ def main(data: Path, labels: Path, output: Path) -> None:
     rows = [
         r for name in ("training", "invented") for r in read_labels(labels / f"{name}.tsv", reviews)
     ]
-    lessons = Lessons(Encoder(encoder_folder(), choose_device(), exact=True), rows)
-    reader = lessons.teach(torch.arange(len(rows)))
-    save_file({name: part.half().cpu() for name, part in reader.state_dict().items()}, output)
+    trainer = Trainer(Encoder(encoder_folder(), choose_device(), exact=True), rows)
+    classifier = trainer.fit(torch.arange(len(rows)))
+    save_file({name: part.half().cpu() for name, part in classifier.state_dict().items()}, output)
     print(f"Trained on {len(rows)} reviews")
 
 

@@ -1,6 +1,7 @@
-"""Fits the probe that hears a complaint in a review, whatever its stars.
+r"""Fits the linear probe that detects a complaint in a review, whatever its stars.
 
-python -m reviewbot_training.tone REVIEWS.jsonl.gz core/reviewbot/models/tone.json
+python -m reviewbot_training.experiments.train_tone REVIEWS.jsonl.gz \
+    core/reviewbot/models/weights/tone.json
 """
 
 import json
@@ -27,11 +28,11 @@ def main(reviews: Path, output: Path) -> None:
     for row in records(reviews):
         if row["rating"] != 4:  # four stars are as often a complaint as praise
             groups[row["app"], row["rating"] < 4].append(row["text"])
-    draw = random.Random(0)
+    rng = random.Random(0)
     rows = [
         (text, unhappy, zlib.crc32(app.encode()) % 5 == 0)
         for (app, unhappy), texts in sorted(groups.items())
-        for text in draw.sample(texts, min(len(texts), PER_APP_AND_SIDE))
+        for text in rng.sample(texts, min(len(texts), PER_APP_AND_SIDE))
     ]
     encoder = Encoder(encoder_folder(), choose_device(), exact=True)
     vectors = encoder.encode([row[0] for row in rows])

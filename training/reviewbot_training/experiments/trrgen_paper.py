@@ -35,7 +35,7 @@ PER_TEMPLATE = 40
 SUBWORDS = 4000
 TEST, VALIDATION = 1000, 300
 
-# How the rating and the category enter, and whether the app stands in for its category.
+# How the rating and the category enter, and whether the app replaces its category.
 VARIANTS: dict[str, tuple[Fusion, Fusion, bool]] = {
     "Plain Transformer": ("none", "none", False),
     "Rating only": ("added", "none", False),
@@ -54,13 +54,13 @@ class Case:
     reply: Sentences
 
 
-def sample(path: Path, draw: random.Random) -> Iterator[Case]:
-    """Masked as in section 4.2, where all links share one slot."""
+def sample(path: Path, rng: random.Random) -> Iterator[Case]:
+    """Sample each app's pairs, masked as in section 4.2, where all links share one slot."""
     apps = defaultdict(list)
     for row in records(path):
         apps[row["app"]].append(row)
     for app, rows in apps.items():
-        rows = draw.sample(rows, min(len(rows), PER_APP))
+        rows = rng.sample(rows, min(len(rows), PER_APP))
         pairs = [Pair(Review(r["text"], r["rating"], app), Reply(r["reply"])) for r in rows]
         voice = Voice(History(app, tuple(pairs)))
         slots, seen = Slots(app_name=app_name(voice)), Counter[Sentences]()
@@ -76,10 +76,10 @@ def sample(path: Path, draw: random.Random) -> Iterator[Case]:
                 )
 
 
-def written_by(
+def train_and_generate(
     variant: str, cases: Sequence[Case], vocabulary: Vocabulary, schedule: Schedule
 ) -> list[str]:
-    """Trains on all but the first cases, and answers the TEST first."""
+    """Train one variant, and return its replies to the first TEST cases, which it never saw."""
     rating, category, by_app = VARIANTS[variant]
     labels = [case.pair.review.app if by_app else case.category for case in cases]
     numbers = {label: number for number, label in enumerate(sorted(set(labels)))}
@@ -108,9 +108,9 @@ def written_by(
         ]
 
 
-def report(name: str, written: Sequence[str], test: Sequence[Case]) -> None:
+def report(name: str, generated: Sequence[str], test: Sequence[Case]) -> None:
     real = [join(case.reply) for case in test]
-    bleu = sacrebleu.corpus_bleu(written, [real], lowercase=True, force=True)
+    bleu = sacrebleu.corpus_bleu(generated, [real], lowercase=True, force=True)
     figures = " | ".join(f"{figure:.1f}" for figure in (bleu.score, *bleu.precisions))
     print(f"| {name} | {figures} |", flush=True)
 
@@ -121,16 +121,16 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=1200)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    draw = random.Random(options.seed)
-    cases = list(sample(options.pairs, draw))
-    draw.shuffle(cases)
+    rng = random.Random(options.seed)
+    cases = list(sample(options.pairs, rng))
+    rng.shuffle(cases)
     test, training = cases[:TEST], cases[TEST + VALIDATION :]
     apps, categories = {case.pair.review.app for case in cases}, {case.category for case in cases}
     print(f"{len(training)} training pairs, {len(apps)} apps, {len(categories)} categories\n")
     print("| System | BLEU-4 | p1 | p2 | p3 | p4 |\n|---|---|---|---|---|---|")
 
     replies = [join(case.reply) for case in training]
-    report("Random selection", draw.choices(replies, k=len(test)), test)
+    report("Random selection", rng.choices(replies, k=len(test)), test)
     nearest = evaluate.nearest([c.pair for c in training], [c.pair for c in test])
     report("Nearest neighbour", [drafts[0] for drafts in nearest], test)
 
@@ -142,7 +142,7 @@ def main() -> None:
     vocabulary = Vocabulary(learn_subwords(texts, SUBWORDS, phrases=True), Slots())
     schedule = Schedule(options.steps, check_every=200, seed=options.seed)
     for variant in VARIANTS:
-        report(variant, written_by(variant, cases, vocabulary, schedule), test)
+        report(variant, train_and_generate(variant, cases, vocabulary, schedule), test)
 
 
 if __name__ == "__main__":
