@@ -32,10 +32,9 @@ def main() -> None:
                 bands[min(4, int(draft["confidence"] * 5))].append((draft["confidence"], share))
     print("| Confidence | Drafts | Mean confidence | Mean saved |\n|---|---|---|---|")
     for band, cases in sorted(bands.items()):
-        said, real = map(mean, zip(*cases, strict=True))
-        print(
-            f"| {band / 5:.1f} to {(band + 1) / 5:.1f} | {len(cases)} | {said:.2f} | {real:.2f} |"
-        )
+        predicted, actual = map(mean, zip(*cases, strict=True))
+        label = f"{band / 5:.1f} to {(band + 1) / 5:.1f}"
+        print(f"| {label} | {len(cases)} | {predicted:.2f} | {actual:.2f} |")
 
 
 if __name__ == "__main__":

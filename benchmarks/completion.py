@@ -1,4 +1,4 @@
-"""Next-word accuracy beside a 5-gram model, and the keystrokes that completion saves.
+"""Measures next-word accuracy beside a 5-gram model, and the keystrokes that completion saves.
 
     python benchmarks/completion.py APPS HOMES
 
@@ -17,65 +17,65 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-from reviewbot.completion.completer import Typing
-from reviewbot.drafting.drafters import Drafters
-
+from reviewbot import Assistant
 from reviewbot.database import Database
-from reviewbot.models.device import choose_device
+from reviewbot.drafting.completion import Typing
 from reviewbot.sources.reviews import read_file
 from reviewbot.text.sentences import join, split
 from reviewbot.text.traits import FORBIDDEN, traits
 
-TYPED = 10  # every tenth reply is typed out key by key
+TYPE_EVERY = 10  # every tenth reply is typed out key by key
 
 
-def unnamed(text: str, names: set[str]) -> list[str]:
+def without_names(text: str, names: set[str]) -> list[str]:
     text = re.sub(r"(,? ?)([^\W\d_]{2,})", lambda m: "" if m[2].lower() in names else m[0], text)
     return text.split()
 
 
-def allowed(words: list[str]) -> list[str]:
-    """Without what no draft may say, such as a plea for stars."""
+def without_forbidden(words: list[str]) -> list[str]:
+    """Remove the sentences that no draft may have, such as a plea for stars."""
     return join([s for s in split(" ".join(words)) if not traits(s.text, FORBIDDEN)]).split()
 
 
 def five_gram(past: Sequence[list[str]], replies: Iterable[list[str]]) -> float:
-    """Recency-weighted, backing off to shorter contexts, and blind to the review."""
+    """Return the accuracy of a recency-weighted 5-gram with backoff, which ignores the review."""
     counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
 
-    def contexts(words: list[str], place: int) -> list[tuple[str, ...]]:
+    def contexts(words: list[str], index: int) -> list[tuple[str, ...]]:
         return [
-            tuple(["", *words][place + 1 - n : place + 1]) for n in range(min(4, place + 1), -1, -1)
+            tuple(["", *words][index + 1 - n : index + 1]) for n in range(min(4, index + 1), -1, -1)
         ]
 
     for age, words in enumerate(reversed(past)):
-        for place, word in enumerate(words):
-            for context in contexts(words, place):
+        for index, word in enumerate(words):
+            for context in contexts(words, index):
                 counts[context][word] += round(1e6 / (1 + age / 150) ** 2)
-    best = {context: found.most_common(1)[0][0] for context, found in counts.items()}
+    best = {context: seen.most_common(1)[0][0] for context, seen in counts.items()}
     return mean(
-        next(best[context] for context in contexts(words, place) if context in best) == word
+        next(best[context] for context in contexts(words, index) if context in best) == word
         for words in replies
-        for place, word in enumerate(words)
+        for index, word in enumerate(words)
     )
 
 
 def accuracy(typings: Sequence[Typing], replies: Sequence[list[str]]) -> float:
     return mean(
-        (guess := typing.next_word(" ".join([*words[:place], ""]))) is not None
+        (guess := typing.next_word(" ".join([*words[:index], ""]))) is not None
         and guess.text == word
         for typing, words in zip(typings, replies, strict=True)
-        for place, word in enumerate(words)
+        for index, word in enumerate(words)
     )
 
 
 def keystrokes(typing: Typing, reply: str) -> Counter[str]:
-    """Tab is pressed only for a suggestion that is right as a whole."""
+    """Type a reply and count the keys. Tab is pressed only for a wholly right suggestion."""
     counts, done, last = Counter(characters=len(reply)), 0, ""
     while done < len(reply):
         offered = typing.complete(reply[:done]) if done else ""
         right = bool(offered) and reply.startswith(offered, done)
-        counts.update(keys=1, taken=right, shown=bool(offered) and reply[:done] + offered != last)
+        counts.update(
+            keys=1, accepted=right, shown=bool(offered) and reply[:done] + offered != last
+        )
         last = reply[:done] + offered
         done += len(offered) if right else 1
     return counts
@@ -88,22 +88,24 @@ def measure(app: Path, home: Path) -> list[float]:
     key = json.loads((app / "answers.json").read_bytes())
     names, inbox = set(key["past_names"]), list(read_file(app / "inbox.csv").reviews)
     answers = [key["answers"][review.id] for review in inbox]
-    replies = [unnamed(answer["reply"], names | set(answer["names"])) for answer in answers]
+    replies = [without_names(answer["reply"], names | set(answer["names"])) for answer in answers]
     with Database(home) as database:
-        drafters, name = Drafters(database, choose_device()), database.choose_app(None)
-        past = [unnamed(pair.reply.text, names) for pair in database.pairs(name)]
-        completer = drafters.drafter(name).completer
-        assert completer
-        findings = drafters.examiner.examine([replace(review, author="") for review in inbox])
-    typings = list(map(completer.typing, findings))
-    typed = sum(map(keystrokes, typings[::TYPED], map(" ".join, replies[::TYPED])), Counter[str]())
-    clean = list(map(allowed, replies))
-    found = [five_gram(past, replies), accuracy(typings, replies)]
-    found += [five_gram(list(map(allowed, past)), clean), accuracy(typings, clean)]
+        assistant, name = Assistant(database), database.choose_app()
+        past = [without_names(pair.reply.text, names) for pair in database.pairs(name)]
+        own = assistant.pipeline(name).own
+        analyses = assistant.analyse([replace(review, app=name, author="") for review in inbox])
+    assert own
+    # `Assistant.complete` says nothing when unsure, but accuracy needs a guess for every word.
+    typings = [Typing(own.completer, analysis) for analysis in analyses]
+    texts = [" ".join(words) for words in replies[::TYPE_EVERY]]
+    typed = sum(map(keystrokes, typings[::TYPE_EVERY], texts), Counter[str]())
+    allowed = list(map(without_forbidden, replies))
+    shares = [five_gram(past, replies), accuracy(typings, replies)]
+    shares += [five_gram(list(map(without_forbidden, past)), allowed), accuracy(typings, allowed)]
     for typing in typings:
-        typing.judge = None
+        typing.losses = None  # leaves TRRGen out
     saved = 1 - typed["keys"] / typed["characters"]
-    return [*found, accuracy(typings, clean), saved, typed["taken"] / typed["shown"]]
+    return [*shares, accuracy(typings, allowed), saved, typed["accepted"] / typed["shown"]]
 
 
 def main(apps: Path, homes: Path) -> None:

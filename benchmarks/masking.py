@@ -1,4 +1,4 @@
-"""How many reviewers' names survive masking, when the author column is hidden from it.
+"""Counts the reviewers' names that masking misses, when it cannot see the author column.
 
 python benchmarks/masking.py PAIRS.jsonl.gz [--tuning] [--show]
 
@@ -44,13 +44,13 @@ def main() -> None:
         rows = rows[-PAIRS_PER_APP:]
         pairs = (Pair(Review(row["text"], row["rating"]), Reply(row["reply"])) for row in rows)
         voice = Voice(History(app, tuple(pairs)))
-        for row, template in zip(rows, voice.replies, strict=True):
+        for row, masked in zip(rows, voice.replies, strict=True):
             name = words(row.get("author") or "") & words(row["reply"])
-            leaked = name & words(fill(template, ""))
-            counts.update(replies=1, named=bool(name), leaked=bool(leaked), unusable=not template)
-            counts.update(sentences=len(split(row["reply"])), sentences_kept=len(template))
+            leaked = name & words(fill(masked, ""))
+            counts.update(replies=1, named=bool(name), leaked=bool(leaked), unusable=not masked)
+            counts.update(sentences=len(split(row["reply"])), sentences_kept=len(masked))
             if leaked and options.show:
-                print(leaked, repr(fill(template, "")))
+                print(leaked, repr(fill(masked, "")))
     print(json.dumps(counts))
 
 

@@ -1,1 +1,1 @@
-"""`make bench`: each speed beside its rival's, in one run."""
+"""`make bench`: times reviewbot beside a baseline for each task, in one run."""

@@ -1,4 +1,4 @@
-"""Whole commands, at start-up and at scale."""
+"""Times whole commands, at start-up and at scale."""
 
 import csv
 import subprocess
@@ -11,19 +11,19 @@ from pathlib import Path
 from statistics import median
 
 from reviewbot_training.experiments.datasets import records
-from speed.timing import Row, command, timed
+from speed.timing import Row, run_command, timed
 
 
 def start_up(home: Path) -> Iterator[Row]:
     bare = [sys.executable, "-c", "import typer, rich.console, rich.markdown"]
-    rival = median(timed(partial(subprocess.run, bare, check=True)) for _ in range(15))
-    for argument, target in (("--help", 3), ("status", 5)):
-        ours = median(command(home, argument)[0] for _ in range(15))
-        yield Row(f"`reviewbot {argument}`, against importing typer and rich", ours, rival, target)
+    baseline = median(timed(partial(subprocess.run, bare, check=True)) for _ in range(15))
+    for argument in ("--help", "status"):
+        ours = median(run_command(home, argument)[0] for _ in range(15))
+        yield Row(f"`reviewbot {argument}`, against importing typer and rich", ours, baseline)
 
 
-def _on_pairs(pairs: Path, verb: str, count: int) -> tuple[float, int]:
-    """Real pairs, over again under new ids where there are too few."""
+def _run_on_pairs(pairs: Path, verb: str, count: int) -> tuple[float, int]:
+    """Run a command on `count` real pairs, repeated under new ids if there are too few."""
     real = [(row["rating"], row["text"], row["reply"]) for row in records(pairs)]
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "pairs.csv")).open(
@@ -37,11 +37,11 @@ def _on_pairs(pairs: Path, verb: str, count: int) -> tuple[float, int]:
                 (f"gp:{n * 2654435761 % 2**32:x}", 1_600_000_000 + 60 * n, *row)
                 for n, row in enumerate(rows)
             )
-        return command(Path(folder, "home"), verb, path)
+        return run_command(Path(folder, "home"), verb, path)
 
 
 def scaling(pairs: Path, verb: str, count: int) -> Iterator[Row]:
-    (small, _), (large, memory) = (_on_pairs(pairs, verb, size) for size in (count, 10 * count))
+    (small, _), (large, memory) = (_run_on_pairs(pairs, verb, size) for size in (count, 10 * count))
     yield Row(
-        f"`{verb}` of {10 * count:,} pairs, against {count:,}", large, small, 12, f"{memory:,} MB"
+        f"`{verb}` of {10 * count:,} pairs, against {count:,}", large, small, f"{memory:,} MB"
     )

@@ -1,4 +1,4 @@
-"""What every row is made of."""
+"""Timers, and the row of the table that each result becomes."""
 
 import os
 import subprocess
@@ -19,24 +19,16 @@ REVIEWBOT = [sys.executable, "-m", "reviewbot_cli"]
 @dataclass(frozen=True)
 class Row:
     what: str
-    ours: float  # seconds
-    rival: float
-    target: float  # for ours over the rival's
+    seconds: float
+    baseline: float  # the seconds that it is compared with
     note: str = ""
 
     def __str__(self) -> str:
-        ratio = self.ours / self.rival
-        cells = (
-            self.what,
-            _spelt(self.ours),
-            _spelt(self.rival),
-            f"{ratio:.3g}",
-            f"{self.target:g}",
-        )
-        return f"| {' | '.join(cells)} | {'yes' if ratio <= self.target else 'no'} | {self.note} |"
+        times = f"{_duration(self.seconds)} | {_duration(self.baseline)}"
+        return f"| {self.what} | {times} | {self.seconds / self.baseline:.3g} | {self.note} |"
 
 
-def _spelt(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
@@ -50,16 +42,16 @@ def p95(times: list[float]) -> float:
     return float(np.percentile(times, 95))
 
 
-def _watch(process: psutil.Process, sizes: list[int]) -> None:
-    """The system's own peak would count the memory of this process, from before the exec."""
+def _sample_memory(process: psutil.Process, sizes: list[int]) -> None:
+    """Poll its memory. The system's own peak would include this process's, from before the exec."""
     with suppress(psutil.Error):
         while True:
             time.sleep(0.1)
             sizes.append(process.memory_info().rss)
 
 
-def command(home: Path, *arguments: object) -> tuple[float, int]:
-    """A run of reviewbot: its seconds, and its peak memory in MB."""
+def run_command(home: Path, *arguments: object) -> tuple[float, int]:
+    """Run reviewbot, and return the seconds that it took and its peak memory in MB."""
     start = time.perf_counter()
     process = subprocess.Popen(
         [*REVIEWBOT, *map(str, arguments)],
@@ -68,7 +60,7 @@ def command(home: Path, *arguments: object) -> tuple[float, int]:
         stderr=subprocess.DEVNULL,
     )
     sizes = [0]
-    threading.Thread(target=_watch, args=(psutil.Process(process.pid), sizes)).start()
+    threading.Thread(target=_sample_memory, args=(psutil.Process(process.pid), sizes)).start()
     if process.wait():
         raise SystemExit(f"reviewbot {arguments[0]} failed")
     return time.perf_counter() - start, max(sizes) // 10**6

@@ -1,25 +1,25 @@
-"""TRRGen's training loop beside a plain one, to the same validation loss."""
+"""Times TRRGen's training loop beside a plain one, to the same validation loss."""
 
 import random
 import time
 from collections.abc import Iterator, Sequence
 
 import torch
-from reviewbot_training.voice_model import Apprentice, schedule_for
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from reviewbot.drafting.voice import Voice
-from reviewbot.models.arrays import Floats
+from reviewbot import Assistant
 from reviewbot.models.trrgen import Config, Source, TRRGen
 from reviewbot.models.vocabulary import PAD
+from reviewbot.triage.analysis import vectors_of
+from reviewbot_training.finetune import Trainer, schedule_for
 from reviewbot_training.trrgen import Example, Schedule, collate, in_order, train
 from speed.timing import Row
 
 HELD_BACK = 200
 
 
-class Plain(nn.Module):
+class Baseline(nn.Module):
     """The same inputs and shape, on nn.Transformer."""
 
     def __init__(self, config: Config) -> None:
@@ -44,23 +44,23 @@ class Plain(nn.Module):
         return F.cross_entropy(logits, reply[:, 1:].flatten(), ignore_index=PAD, reduction="sum")
 
 
-def plainly(
+def train_baseline(
     config: Config,
-    lessons: Sequence[Example],
-    checks: Sequence[Example],
+    training: Sequence[Example],
+    validation: Sequence[Example],
     schedule: Schedule,
     device: torch.device,
 ) -> Iterator[tuple[float, float]]:
-    """The seconds and the validation loss at each check. It draws examples as ours does."""
+    """Yield the seconds and the validation loss at each check. It samples as `train` does."""
     torch.manual_seed(0)
-    model, draw, start = Plain(config).to(device), random.Random(0), time.perf_counter()
+    model, rng, start = Baseline(config).to(device), random.Random(0), time.perf_counter()
     optimizer = torch.optim.AdamW(
         model.parameters(), schedule.rate, betas=(0.9, 0.98), weight_decay=0.1
     )
     rates = torch.optim.lr_scheduler.LambdaLR(optimizer, schedule.share_of_rate)
-    tokens = sum(len(example.reply) - 1 for example in checks)
+    tokens = sum(len(example.reply) - 1 for example in validation)
     for step in range(1, schedule.steps + 1):
-        batch = draw.choices(lessons, [example.weight for example in lessons], k=schedule.batch)
+        batch = rng.choices(training, [example.weight for example in training], k=schedule.batch)
         source, reply = collate(batch, device)
         optimizer.zero_grad()
         (model.train()(source, reply) / (reply[:, 1:] != PAD).sum()).backward()
@@ -69,35 +69,38 @@ def plainly(
         rates.step()
         if step % schedule.check_every == 0:
             with torch.no_grad():
-                losses = [float(model.eval()(*collate(b, device))) for b in in_order(checks, 64)]
+                losses = [
+                    float(model.eval()(*collate(b, device))) for b in in_order(validation, 64)
+                ]
             yield time.perf_counter() - start, sum(losses) / tokens
 
 
-def rows(voice: Voice, vectors: Floats, device: torch.device) -> Iterator[Row]:
-    apprentice = Apprentice(voice, vectors, device)
-    examples = list(apprentice.examples(len(vectors) - HELD_BACK).values())
-    lessons, checks, model = examples[:-HELD_BACK], examples[-HELD_BACK:], apprentice.bundle.model
-    schedule, start = schedule_for(len(lessons)), time.perf_counter()
+def rows(assistant: Assistant, app: str) -> Iterator[Row]:
+    voice, device = assistant.pipeline(app).voice, assistant.device
+    vectors = vectors_of(assistant.embed(voice.history.pairs))
+    trainer = Trainer(voice, vectors, device)
+    examples = list(trainer.examples(len(vectors) - HELD_BACK).values())
+    training, validation, model = examples[:-HELD_BACK], examples[-HELD_BACK:], trainer.bundle.model
+    schedule, start = schedule_for(len(training)), time.perf_counter()
     ours: list[tuple[float, float]] = []
     train(
         model,
-        lessons,
-        checks,
+        training,
+        validation,
         schedule,
         checked=lambda loss: ours.append((time.perf_counter() - start, loss)),
     )
-    theirs: list[tuple[float, float]] = []
-    for check in plainly(model.config, lessons, checks, schedule, device):
-        theirs.append(check)
+    plain: list[tuple[float, float]] = []
+    for check in train_baseline(model.config, training, validation, schedule, device):
+        plain.append(check)
         if check[1] <= min(loss for _, loss in ours):
             break
     # The lowest loss that both reach.
-    goal = max(min(loss for _, loss in curve) for curve in (ours, theirs))
-    mine, other = (next(t for t, loss in curve if loss <= goal) for curve in (ours, theirs))
+    common = max(min(loss for _, loss in curve) for curve in (ours, plain))
+    seconds, baseline = (next(t for t, loss in curve if loss <= common) for curve in (ours, plain))
     yield Row(
         f"Training on {len(examples):,} pairs, against nn.Transformer",
-        mine,
-        other,
-        0.5,
-        f"to a loss of {goal:.2f}",
+        seconds,
+        baseline,
+        f"to a loss of {common:.2f}",
     )
