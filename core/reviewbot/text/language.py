@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import py3langid
 import regex
 
 from reviewbot.text.contacts import CONTACT
@@ -35,6 +34,8 @@ def language_code(setting: str) -> str:
 
 
 def _scores(text: str) -> dict[str, float]:
+    import py3langid  # slow to import, and most commands never need it
+
     found = py3langid.rank(CONTACT.sub(" ", text).lower())
     # Subtract the best score, since for an empty text every score is the lowest float.
     return {code: score - found[0][1] + LIKELY.get(code, 0) for code, score in found}
