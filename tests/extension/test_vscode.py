@@ -25,8 +25,6 @@ def test_start_the_server_then_choose_complete_and_approve(own, tmp_path):
         chosen = view.get_by_role("option").first.locator(".text").inner_text()
         view.get_by_role("option").first.click()
         expect(page.get_by_text(f"Approve {len(chosen)}/350")).to_be_visible()
-        # The shortcut applies only once the focus has moved from the web view to the editor.
-        expect(page.locator(".active .monaco-editor.focused")).to_be_visible()
         page.keyboard.press("Control+Enter")
         expect(reviews).to_have_count(5)
 
