@@ -1,4 +1,4 @@
-"""Names and writes the files in reviewbot's folder."""
+"""Writes files so that a crash leaves them whole, and reads and writes TOML."""
 
 import os
 import re
@@ -14,22 +14,37 @@ from pydantic import BaseModel, ValidationError
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import digest
 
+UNFINISHED = "unfinished-"  # starts the name of whatever a killed command may leave behind
+
+Model = TypeVar("Model", bound=BaseModel)
+
 
 def slug(app: str) -> str:
-    """An app's id comes from a file, so it is never used as a path."""
+    """Make a safe file name from an app's id, which may hold any characters."""
     return f"{re.sub(r'[^A-Za-z0-9]+', '-', app)[:40]}-{digest(app)[:8]}"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A private file to fill. It takes the place of `path` in one rename, or not at all."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix="unfinished-") as scratch:
-        filled = Path(scratch, path.name)
-        filled.touch(mode=0o600)
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield a private folder in `parent`, and delete it afterwards."""
+    with tempfile.TemporaryDirectory(dir=parent, prefix=UNFINISHED) as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[Path]:
+    """Yield a file to fill. It takes the place of `path` in one rename, or not at all."""
+    with scratch_folder(path.parent) as scratch:
+        filled = scratch / path.name
+        filled.touch(mode=mode)
         yield filled
-        with filled.open("r+b") as file:
-            os.fsync(file.fileno())  # or a power cut could leave an empty file in its place
+        flush_to_disk(filled)  # or a power cut could leave an empty file in its place
         filled.replace(path)
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -38,10 +53,8 @@ def write_whole(path: Path, content: bytes) -> None:
         filled.write_bytes(content)
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
 def checked(model: type[Model], values: Any, where: object) -> Model:
+    """Validate the values, and name the first wrong field in the error."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -53,15 +66,17 @@ def checked(model: type[Model], values: Any, where: object) -> Model:
 
 
 def read_toml(model: type[Model], path: Path) -> Model:
-    with _readable(path):  # tomllib is much faster than tomlkit, and each request reads a profile
-        return checked(model, tomllib.loads(_text(path, "")), path)
+    with _toml_errors(path):
+        # tomllib is much faster than tomlkit, and each request reads a profile.
+        return checked(model, tomllib.loads(_text_or(path, "")), path)
 
 
 def write_toml(values: BaseModel, path: Path, heading: str) -> None:
+    """Update the file and keep its comments. A new one starts with `heading`."""
     import tomlkit
 
-    with _readable(path):
-        document = tomlkit.parse(_text(path, heading))
+    with _toml_errors(path):
+        document = tomlkit.parse(_text_or(path, heading))
     for field, value in values.model_dump().items():
         value = list(value) if isinstance(value, tuple) else value
         if value is None:
@@ -71,12 +86,12 @@ def write_toml(values: BaseModel, path: Path, heading: str) -> None:
     write_whole(path, document.as_string().encode())
 
 
-def _text(path: Path, otherwise: str) -> str:
-    return path.read_text(encoding="utf-8-sig") if path.exists() else otherwise
+def _text_or(path: Path, default: str) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.exists() else default
 
 
 @contextmanager
-def _readable(path: Path) -> Iterator[None]:
+def _toml_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

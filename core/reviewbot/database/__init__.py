@@ -3,11 +3,10 @@
 All SQL is in this package.
 """
 
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -16,18 +15,17 @@ from typing import Self
 from reviewbot.database import queries
 from reviewbot.database.answers import Answers
 from reviewbot.database.merging import Merge, Outcome
-from reviewbot.database.migrations import migrate
+from reviewbot.database.migrations import connect
 from reviewbot.database.profiles import Profiles
-from reviewbot.database.snapshots import copy_database, snapshot
+from reviewbot.database.snapshots import FILE as FILE
+from reviewbot.database.snapshots import TIMEOUT, check_database, copy_database, snapshot
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import write_whole
 from reviewbot.profile import History
 from reviewbot.reviews import Pair, Reply, Review, Store, now, start_of
 from reviewbot.settings import home_folder
 
-FILE = "store.sqlite"
 DEFAULT_APP = "default"  # for reviews that name no app
-TIMEOUT = 60  # seconds to wait while another command writes
 
 DatabaseError = sqlite3.DatabaseError
 Unavailable = sqlite3.OperationalError  # busy, full or read-only, but not damaged
@@ -45,12 +43,7 @@ class Database:
 
     def __init__(self, home: Path | None = None) -> None:
         self.home = home or home_folder()
-        path = self.home / FILE
-        os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
-        self.connection = sqlite3.connect(path, timeout=TIMEOUT, isolation_level=None)
-        self.connection.execute("PRAGMA foreign_keys = ON")
-        self.connection.execute("PRAGMA cache_size = -100000")  # 100 MB, for a large import
-        migrate(self.connection, self.home)
+        self.connection = connect(self.home)
         self.profiles = Profiles(self.connection, self.home)
         self.answers = Answers(self.connection)
         self._moved_files: list[Path] = []
@@ -245,13 +238,11 @@ class Database:
     def copy_to(self, path: Path) -> None:
         copy_database(self.connection, path)
 
-    def overwrite(self, home: Path) -> None:
-        """Replace the database in another folder with this one, even while that is open."""
+    def prepare_to_replace(self) -> None:
+        """Make a restored copy ready to replace a database that a running server has open."""
         self.revise(filter(self.revision, self.apps()))
-        with closing(sqlite3.connect(home / FILE, timeout=TIMEOUT)) as live:
-            self.connection.backup(live)
+        self.connection.execute("PRAGMA journal_mode = WAL")  # copies are saved without it
 
     def check(self) -> None:
         """Raise DatabaseError if the file is damaged."""
-        if (found := self.connection.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
-            raise DatabaseError(found)
+        check_database(self.connection)

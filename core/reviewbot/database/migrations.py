@@ -1,13 +1,28 @@
-"""The store's schema. A released migration never changes; a new one goes at the end."""
+"""Opens the database, and creates or upgrades its schema.
+
+A released migration never changes. A new one goes at the end.
+"""
 
 import sqlite3
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from reviewbot.database.profiles import HEADING, Profiles
-from reviewbot.database.snapshots import snapshot
+from reviewbot.database.snapshots import (
+    FILE,
+    RESTORING,
+    TIMEOUT,
+    database_lock,
+    finish_restore,
+    snapshot,
+)
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import write_toml
 from reviewbot.profile import Profile
+
+CREATED = "database-created"  # an empty file, made once the database has its tables
+SIGNS_OF_USE = (CREATED, "models", "profiles", "snapshots")  # older homes have only the folders
+SMALLEST = 512  # bytes in a database with one page
 
 MIGRATION_1 = """
 CREATE TABLE apps (
@@ -159,6 +174,53 @@ CREATE INDEX sends_by_review ON sends (review)
 MIGRATIONS = (MIGRATION_1, MIGRATION_2, MIGRATION_3)
 
 
+class EmptiedDatabase(ReviewbotError):
+    """The database had contents once, and its file has been cut to nothing."""
+
+
+def connect(home: Path) -> sqlite3.Connection:
+    """Open the home's database. Finish a restore first, and create or upgrade it if need be."""
+    path = home / FILE
+    ready = not (home / RESTORING).exists() and _has_pages(path)
+    with nullcontext() if ready else database_lock(home):
+        if not ready:
+            finish_restore(home)
+            _prepare_file(path)
+        connection = sqlite3.connect(path, timeout=TIMEOUT, isolation_level=None)
+        try:
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA cache_size = -100000")  # 100 MB, for a large import
+            migrate(connection, home)
+        except BaseException:
+            connection.close()
+            raise
+    with suppress(OSError):  # it is there already, or the home is read-only
+        (home / CREATED).touch(mode=0o600, exist_ok=False)
+    return connection
+
+
+def refuse_if_emptied(home: Path) -> None:
+    """Tell a file that lost its contents, which SQLite opens as new, from a first run's."""
+    path = home / FILE
+    used = any((home / name).exists() for name in SIGNS_OF_USE)
+    if used and path.exists() and not _has_pages(path):
+        raise EmptiedDatabase(
+            f"The database {path} is empty, but it was in use before. Restore a backup or a "
+            "snapshot: reviewbot backup --restore FILE. To start with no data, delete that file."
+        )
+
+
+def _has_pages(path: Path) -> bool:
+    return path.exists() and path.stat().st_size >= SMALLEST
+
+
+def _prepare_file(path: Path) -> None:
+    refuse_if_emptied(path.parent)
+    if not path.exists():
+        (path.parent / CREATED).unlink(missing_ok=True)
+        path.touch(mode=0o600)
+
+
 def migrate(connection: sqlite3.Connection, home: Path) -> None:
     version = schema_version(connection)
     if version == len(MIGRATIONS):
@@ -197,5 +259,5 @@ def _move_profiles_to_files(connection: sqlite3.Connection, home: Path) -> None:
 def schema_version(connection: sqlite3.Connection) -> int:
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
-        raise ReviewbotError("The store was written by a newer reviewbot. Upgrade to open it.")
+        raise ReviewbotError("The database was written by a newer reviewbot. Upgrade to open it.")
     return version

@@ -1,4 +1,4 @@
-"""A zip that lists each of its files with a checksum. Backups and shared bundles are such."""
+"""The zip format of backups and shared bundles, which lists each file with its checksum."""
 
 import hashlib
 import json
@@ -9,8 +9,8 @@ from pathlib import Path
 from re import Pattern
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.files import replacing
-from reviewbot.sources.files import Source, opened_zip
+from reviewbot.files import flush_to_disk, replacing
+from reviewbot.sources.files import Source, opened_zip, zip_errors
 
 INDEX = "reviewbot.json"
 FORMAT = 1
@@ -22,33 +22,47 @@ def checksum(path: Path) -> str:
 
 
 def pack(target: Path, kind: str, files: Mapping[str, Path]) -> None:
-    if not target.parent.is_dir():
-        raise ReviewbotError(f"The folder {target.parent} does not exist.")
-    index = {"kind": kind, "format": FORMAT, "sha256": {n: checksum(p) for n, p in files.items()}}
-    with replacing(target) as filled, zipfile.ZipFile(filled, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(INDEX, json.dumps(index, indent=1))
-        for name, path in files.items():
-            archive.write(path, name)
+    """Write the zip, and read it back before it takes the place of `target`."""
+    sums = {name: checksum(path) for name, path in files.items()}
+    index = {"kind": kind, "format": FORMAT, "sha256": sums}
+    with replacing(target) as filled:
+        with zipfile.ZipFile(filled, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            archive.writestr(INDEX, json.dumps(index, indent=1))
+            for name, path in files.items():
+                archive.write(path, name)
+        with zip_errors(f"The new {kind}"), zipfile.ZipFile(filled) as archive:
+            for name, expected in sums.items():
+                if _packed_checksum(archive, name) != expected:
+                    raise ReviewbotError(f"{name} changed while it was packed. Try again.")
+
+
+def _packed_checksum(archive: zipfile.ZipFile, name: str) -> str:
+    found = hashlib.sha256()
+    with archive.open(name) as file:
+        while block := file.read(1 << 20):
+            found.update(block)
+    return found.hexdigest()
 
 
 def unpack(source: Path, kind: str, allowed: Pattern[str], limit: int, folder: Path) -> None:
-    """Writes only plain files whose whole names are `allowed`, and checks each."""
+    """Unpack and check each file. Refuse a zip with any name that is not `allowed`."""
     with opened_zip(Source.of(source).path, limit) as archive:
         try:
             index = json.loads(archive.read(INDEX))
-            stated, newer, sums = index["kind"], index["format"] > FORMAT, dict(index["sha256"])
+            found, newer, sums = index["kind"], index["format"] > FORMAT, dict(index["sha256"])
         except (LookupError, TypeError, ValueError) as error:
             raise ReviewbotError(f"{source.name} is not a reviewbot {kind}.") from error
-        if stated != kind or newer:
+        if found != kind or newer:
             problem = "from a newer reviewbot" if newer else f"not a reviewbot {kind}"
             raise ReviewbotError(f"{source.name} is {problem}.")
         names = set(archive.namelist()) - {INDEX}
-        if odd := [name for name in names if not allowed.fullmatch(name)]:
-            raise ReviewbotError(f"{source.name} holds {odd[0]!r}, which no {kind} has.")
+        if unknown := [name for name in names if not allowed.fullmatch(name)]:
+            raise ReviewbotError(f"{source.name} holds {unknown[0]!r}, which no {kind} has.")
         for name in names | sums.keys():
             if name in names:
                 (folder / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 with archive.open(name) as packed, (folder / name).open("wb") as file:
                     shutil.copyfileobj(packed, file)
+                flush_to_disk(folder / name)
             if name not in names or checksum(folder / name) != sums.get(name):
                 raise ReviewbotError(f"{source.name} is damaged: {name} fails its checksum.")

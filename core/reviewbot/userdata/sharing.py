@@ -1,4 +1,4 @@
-"""A voice in one file, for a team: the model, the replies that it draws on, and their rules."""
+"""Exports, fetches and installs bundles: an app's model, past replies and rules in one zip."""
 
 import re
 import shutil
@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from reviewbot.database import Database
 from reviewbot.database.imports import run_import
 from reviewbot.errors import ReviewbotError
+from reviewbot.files import scratch_folder
 from reviewbot.models import versions
 from reviewbot.profile import Answer, Contacts, Rules
 from reviewbot.reviews import Reply, Review, Store
@@ -24,7 +25,8 @@ from reviewbot.userdata.archive import checksum, pack, unpack
 
 MODEL = ("manifest.json", "vocabulary.model", "trrgen.safetensors", "record.json")
 MEMBERS = re.compile("|".join(map(re.escape, (*MODEL, "voice.json"))))
-LARGEST = 200_000_000
+LARGEST = 200_000_000  # bytes
+HUB_FILE = "reviewbot-bundle.zip"  # its name in a Hugging Face repository
 
 
 class SharedReview(BaseModel, frozen=True):
@@ -42,6 +44,8 @@ class SharedReview(BaseModel, frozen=True):
 
 
 class Shared(BaseModel, frozen=True):
+    """The contents of voice.json."""
+
     app: str
     rules: Rules
     answers: list[Answer]
@@ -49,7 +53,7 @@ class Shared(BaseModel, frozen=True):
 
 
 def export_bundle(database: Database, app: str, target: Path) -> int:
-    """Returns how many replies it holds. Authors and the sign-off stay behind."""
+    """Write a bundle without authors and the sign-off. Return how many replies it holds."""
     if not (folder := versions.latest(database.home, app)):
         raise ReviewbotError(f"{app} has no model yet. Run `reviewbot finetune` first.")
     history = database.history(app).recent()
@@ -68,24 +72,23 @@ def export_bundle(database: Database, app: str, target: Path) -> int:
         answers=[replace(answer, number=None) for answer in database.answers.of(app)],
         reviews=reviews,
     )
-    with tempfile.TemporaryDirectory(dir=database.home, prefix="unfinished-") as scratch:
-        (voice := Path(scratch, "voice.json")).write_bytes(
-            shared.model_dump_json(by_alias=True).encode()
-        )
+    with scratch_folder(target.parent) as scratch:
+        voice = scratch / "voice.json"
+        voice.write_bytes(shared.model_dump_json(by_alias=True).encode())
         model = {name: folder / name for name in MODEL if (folder / name).exists()}
         pack(target, "bundle", model | {"voice.json": voice})
     return len(reviews)
 
 
 def install_bundle(database: Database, source: Path, app: str | None) -> tuple[str, Shared]:
-    """Adds to what the store has. Nothing changes until every part has been checked."""
+    """Add a bundle to the home. Nothing changes until every part has been checked."""
     import torch
 
     from reviewbot.drafting.candidates.saved import check_answer
     from reviewbot.models.bundle import Bundle
 
-    with tempfile.TemporaryDirectory(dir=database.home, prefix="unfinished-") as scratch:
-        unpack(source, "bundle", MEMBERS, LARGEST, folder := Path(scratch))
+    with scratch_folder(database.home) as folder:
+        unpack(source, "bundle", MEMBERS, LARGEST, folder)
         try:
             shared = Shared.model_validate_json((folder / "voice.json").read_bytes())
             Bundle.load(folder, torch.device("cpu"))
@@ -97,7 +100,7 @@ def install_bundle(database: Database, source: Path, app: str | None) -> tuple[s
         run_import(
             database, source.name, [[Review(app=app, **dict(review)) for review in shared.reviews]]
         )
-        _take_rules(database, app, shared)
+        _merge_rules(database, app, shared)
         with versions.new_version(database.home, app) as version:
             for name in MODEL:
                 if (folder / name).exists():
@@ -105,8 +108,8 @@ def install_bundle(database: Database, source: Path, app: str | None) -> tuple[s
     return app, shared
 
 
-def _take_rules(database: Database, app: str, shared: Shared) -> None:
-    """What the user has set wins."""
+def _merge_rules(database: Database, app: str, shared: Shared) -> None:
+    """Add the bundle's profile and answers. Fields that the user has set stay as they are."""
     mine, theirs = database.profiles.get(app), shared.rules.profile
     merged = {field: value or getattr(theirs, field) for field, value in mine}
     merged |= {
@@ -124,11 +127,9 @@ def _take_rules(database: Database, app: str, shared: Shared) -> None:
             database.answers.save(app, answer)
 
 
-HUB_FILE = "reviewbot-bundle.zip"
-
-
 @contextmanager
 def fetched(source: str, sha256: str | None) -> Iterator[Path]:
+    """Yield the bundle at a path, at a URL or in a Hugging Face repository as a local file."""
     with tempfile.TemporaryDirectory() as scratch:
         if re.match("https?://", source):
             path = _download(source, Path(scratch, "bundle.zip"))
@@ -166,6 +167,6 @@ def _from_hub(repository: str, folder: str) -> Path:
         return Path(hf_hub_download(repository, HUB_FILE, local_dir=folder))
     except Exception as error:  # the hub's HTTP library, and so its errors, vary by version
         raise ReviewbotError(
-            f"{repository} is no file here, and Hugging Face gave no {HUB_FILE} for it "
+            f"{repository} is not a file here, and Hugging Face gave no {HUB_FILE} for it "
             f"({type(error).__name__}). A private repository needs `hf auth login`."
         ) from error
