@@ -14,28 +14,34 @@ import platformdirs
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.settings import DEFAULT_PORT
+from reviewbot_cli.output import OutputFile
 
 NAME = "reviewbot"
-PASSED_ON = ("REVIEWBOT_ENCODER", "HF_HOME", "HF_HUB_CACHE")
+INHERITED_VARIABLES = ("REVIEWBOT_ENCODER", "HF_HOME", "HF_HUB_CACHE")
 
 
 @dataclass(frozen=True)
 class LoginItem:
+    """A file that the system reads at login, and the commands that turn it on and off."""
+
     path: Path
     content: bytes
     start: list[list[str]]
     stop: list[list[str]]
 
-    def install(self) -> None:
+    def install(self, yes: bool = False) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_bytes(self.content)
+        # An identical file, such as one from an older version, needs no question.
+        same = self.path.is_file() and self.path.read_bytes() == self.content
+        with OutputFile(self.path, "login item", yes or same, private=False).writing() as filled:
+            filled.write_bytes(self.content)
         try:
             for command in self.start:
                 subprocess.run(command, check=True, capture_output=True, timeout=60)
         except (OSError, subprocess.SubprocessError) as error:
             self.remove()
             raise ReviewbotError(
-                f"`{command[0]}` could not set that up. Start `reviewbot serve` yourself."
+                f"`{command[0]}` could not add the login item. Start `reviewbot serve` yourself."
             ) from error
 
     def remove(self) -> None:
@@ -47,7 +53,7 @@ class LoginItem:
 
 
 def login_item(home: Path, port: int, system: str = sys.platform) -> LoginItem:
-    variables = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+    variables = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     make = {"darwin": _launchd, "win32": _task_scheduler}.get(system, _systemd)
     return make(serve_command(port), variables | {"REVIEWBOT_HOME": str(home)})
 
@@ -84,7 +90,7 @@ def _launchd(command: list[str], variables: dict[str, str]) -> LoginItem:
 
 
 def _task_scheduler(command: list[str], variables: dict[str, str]) -> LoginItem:
-    """A task has no variables of its own, so it runs a script that sets them, with no window."""
+    """Make a task that runs a script with no window. The script sets the variables."""
     home = Path(variables["REVIEWBOT_HOME"])
     log = f"sys.stdout = sys.stderr = open({str(home / 'serve.log')!r}, 'w', encoding='utf-8')"
     script = (
@@ -115,4 +121,5 @@ def serve_command(port: int) -> list[str]:
 
 
 def serve_hint(port: int) -> str:
-    return "reviewbot serve" + f" --port {port}" * (port != DEFAULT_PORT)
+    """Return the command that a user types to start the server."""
+    return "reviewbot serve" if port == DEFAULT_PORT else f"reviewbot serve --port {port}"

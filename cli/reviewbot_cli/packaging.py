@@ -1,4 +1,4 @@
-"""Puts each extension together from the package's files."""
+"""Builds each extension from the package's files, as a folder or a zip."""
 
 import hashlib
 import json
@@ -66,14 +66,13 @@ def browser_contents(target: Target) -> Contents:
 
 
 def write_folder(home: Path, target: Target, folder: Path, port: int) -> None:
-    """In place: the browser may have the folder open, and knows it by its path."""
+    """Update the folder in place, since the browser may have it open and knows it by its path."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / PAIRING).touch(mode=0o600)
     paired = {PAIRING: json.dumps({"port": port, "token": auth.token(home)}).encode()}
-    # The mark of the build goes last, since it makes the browser load the rest.
-    for name, content in sorted(
-        (browser_contents(target) | paired).items(), key=lambda e: "build" in e[0]
-    ):
+    contents = browser_contents(target) | paired
+    # The build's id goes last, since a new one makes the browser load the rest.
+    for name, content in sorted(contents.items(), key=lambda entry: "build" in entry[0]):
         (path := folder / name).parent.mkdir(exist_ok=True)
         if not path.exists() or path.read_bytes() != content:
             path.write_bytes(content)

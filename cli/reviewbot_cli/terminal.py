@@ -1,4 +1,4 @@
-"""Messages and progress, on standard error. Text from files is never read as markup or escapes."""
+"""Messages, progress and questions. Text from files is never read as markup or escapes."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ def say(text: str, style: str = "") -> None:
 def show_fields(fields: Mapping[str, object], console: Console = screen) -> None:
     for name, value in fields.items():
         if isinstance(value, dict):
-            value = tuple(f"{key} = {held or '(cleared)'}" for key, held in value.items())
+            value = tuple(f"{key} = {item or '(cleared)'}" for key, item in value.items())
         if isinstance(value, tuple):
             value = "".join(f"\n  {line}" for line in value)
         console.print(plain(f"{name}: {value or '(not set)'}"), soft_wrap=True)
@@ -39,7 +39,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A bar for each label on a terminal; in a log, one line when each begins."""
+    """Show a bar for each label on a terminal. In a log, print one line when each begins."""
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
@@ -61,7 +61,7 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def ask(question: str, suggestion: str = "") -> str:
-    """Raises EOFError when the input ends."""
+    """Return the user's answer. Raise EOFError when the input ends."""
     if sys.stdin.isatty() and sys.stdout.isatty():
         from prompt_toolkit import prompt
 
@@ -71,7 +71,7 @@ def ask(question: str, suggestion: str = "") -> str:
 
 
 def confirm(question: str, agreed: bool) -> None:
-    """Returns only if the answer, or --yes, is yes."""
+    """Ask, unless --yes has `agreed` already, and raise an error if the answer is not yes."""
     try:
         agreed = agreed or ask(f"{question} [y/N]").lower() in ("y", "yes")
     except EOFError:

@@ -1,12 +1,19 @@
 import csv
+import io
+import os
 import signal
 import socket
 import subprocess
 import sys
 
 import pytest
+from openpyxl import load_workbook
 
-from support.product import SAMPLE, write_csv
+from reviewbot.errors import ReviewbotError
+from reviewbot_cli.autostart import LoginItem
+from reviewbot_cli.commands import draft
+from reviewbot_cli.output import OutputFile
+from support.product import COMMAND, SAMPLE, write_csv
 
 HEADER = ["review", "rating", "reply"]
 
@@ -96,6 +103,137 @@ def test_draft_does_not_overwrite_its_input(trained, tmp_path):
     inbox = write_csv(tmp_path / "a.csv", [HEADER[:2], ["Crashes", 1]])
     assert "also an input" in trained.fails("draft", inbox, "--output", inbox)
     assert "Crashes" in inbox.read_text()
+
+
+def test_a_pasted_review_is_drafted_in_every_format(trained, tmp_path):
+    pasted = ("--text", "It crashes whenever I open a plant")
+    (line,) = trained.drafts(*pasted, "--rating", 1, "--store", "app_store")
+    assert (line["text"], line["rating"], line["store"]) == (pasted[1], 1, "app_store")
+    assert "crash" in line["drafts"][0]["text"]
+    assert "crash" in trained("draft", *pasted).stdout
+    (row,) = csv.DictReader(trained("draft", *pasted, "--format", "csv").stdout.splitlines())
+    assert (row["rating"], row["store"], row["subject"]) == ("", "play", "crash")
+    trained("draft", *pasted, "--output", tmp_path / "one.xlsx")
+    header, cells = load_workbook(tmp_path / "one.xlsx").active.values
+    assert cells[header.index("draft_1")] == row["draft_1"]
+    assert trained.apps()[0]["reviews"] == 144
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--text", " "], "--text is empty"),
+        (["--text", "It", "crashes"], "in quotes"),
+        (["--rating", 2], "Add --text"),
+    ],
+)
+def test_a_pasted_review_is_checked(cli, arguments, message):
+    assert message in cli.fails("draft", *arguments)
+
+
+def test_store_filters_the_waiting_reviews(cli, tmp_path):
+    rows = [["store", *HEADER[:2]], ["play", "Slow", 2], ["app_store", "Crashes", 1]]
+    cli("import", write_csv(tmp_path / "a.csv", rows))
+    assert [line["text"] for line in cli.drafts("--store", "app_store")] == ["Crashes"]
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        *((["draft", "--output"], f"mine.{end}") for end in ("csv", "xlsx", "jsonl", "txt")),
+        (["export"], "mine.csv"),
+        (["backup"], "mine.zip"),
+        (["models", "export"], "mine.zip"),
+        (["extension", "--zip"], "mine.zip"),
+    ],
+)
+def test_a_file_is_replaced_only_if_it_is_unchanged_or_the_user_agrees(
+    own, tmp_path, command, name
+):
+    (path := tmp_path / name).write_text("my replies")
+    assert "--yes" in own.fails(*command, path, typed="y\n")  # a pipe is not a person
+    assert path.read_text() == "my replies"
+    own(*command, path, "--yes")
+    own(*command, path)
+    assert sorted(found.name for found in tmp_path.iterdir()) == ["home", name]
+    path.write_bytes(changed := path.read_bytes() + b"a note")
+    own.attempt(*command, path)
+    assert changed in [found.read_bytes() for found in tmp_path.glob("mine*")]
+
+
+def test_one_command_does_not_replace_the_file_of_another(own, tmp_path):
+    own("backup", path := tmp_path / "all.zip")
+    assert "--yes" in own.fails("models", "export", path)
+    assert "database" in own.fails("draft", "--output", own.home / "store.sqlite", "--yes")
+
+
+@pytest.mark.parametrize("change", ["column", "sheet"])
+def test_a_workbook_with_additions_is_renamed_even_with_yes(cli, tmp_path, change):
+    cli("draft", "--output", path := tmp_path / "drafts.xlsx")
+    book = load_workbook(path)
+    (book.active if change == "column" else book.create_sheet("Notes", 0))["AZ1"] = "my notes"
+    book.save(path)
+    mine = path.read_bytes()
+    assert "kept as drafts (1).xlsx" in cli("draft", "--output", path, "--yes").stderr
+    assert (tmp_path / "drafts (1).xlsx").read_bytes() == mine
+
+
+def test_a_file_is_checked_before_drafting_and_again_after(cli, tmp_path, monkeypatch):
+    path, runs = tmp_path / "out.csv", []
+
+    def slow_work(*_):
+        runs.append(path.write_text("saved meanwhile"))
+        return []
+
+    monkeypatch.setattr(draft, "draft_reviews", slow_work)
+    for _ in range(2):
+        assert "--yes" in cli.fails("draft", "--text", "Slow", "--output", path)
+    assert (len(runs), path.read_text()) == (1, "saved meanwhile")
+
+
+def test_a_yes_on_a_terminal_covers_only_what_the_file_held(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("REVIEWBOT_HOME", str(cli.home))
+    monkeypatch.setattr(sys, "stdin", typed := io.StringIO("y\nn\n"))
+    typed.isatty = lambda: True
+    (path := tmp_path / "mine.txt").write_text("old")
+    file = OutputFile(path, "test", yes=False)
+    path.write_text("newer")
+    with pytest.raises(ReviewbotError, match="not confirmed"), file.writing() as filled:
+        filled.write_text("output")
+    assert path.read_text() == "newer"
+
+
+def test_a_link_stays_and_its_file_follows_the_rule(cli, tmp_path):
+    (real := tmp_path / "real.csv").write_text("mine")
+    real.chmod(0o640)
+    (link := tmp_path / "link.csv").symlink_to(real)
+    assert "--yes" in cli.fails("export", link)
+    cli("export", link, "--yes")
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
+    assert real.read_text("utf-8-sig").startswith("id,app,")
+
+
+def test_standard_output_and_devices_are_written_to_and_not_replaced(cli, tmp_path):
+    (log := tmp_path / "log").write_text("earlier\n")
+    with log.open("a") as appended:
+        command = [COMMAND, "draft", "--format", "csv", "--output", "/dev/stdout"]
+        subprocess.run(command, env=cli.environment(), stdout=appended, check=True)
+    assert log.read_text().startswith("earlier\n\ufeffid,app,")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        cli("draft", "--format", "csv", "--output", pipe)
+        assert (b"draft_1" in reader.read(), pipe.is_fifo()) == (True, True)
+
+
+def test_an_edited_login_item_is_not_replaced(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("REVIEWBOT_HOME", str(cli.home))
+    path = tmp_path / "reviewbot.service"
+    LoginItem(path, b"port 1", [], []).install()
+    LoginItem(path, b"port 2", [], []).install()
+    path.write_text("edited")
+    with pytest.raises(ReviewbotError, match="--yes"):
+        LoginItem(path, b"port 3", [], []).install()
+    assert path.read_text() == "edited"
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -1,10 +1,11 @@
 """`reviewbot draft`, and the formats that it writes."""
 
 import io
-import itertools
 import json
+import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
@@ -17,10 +18,12 @@ from rich.table import Table
 from reviewbot.database import Database
 from reviewbot.drafting.draft import Draft
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Review
+from reviewbot.reviews import Review, Store
+from reviewbot.sources import limits
 from reviewbot.spreadsheets import write_csv, write_sheet
 from reviewbot_cli.cards import drafts_card, review_card
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
+from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import count, progress_bars, say
 
 if TYPE_CHECKING:
@@ -39,10 +42,19 @@ class Format(StrEnum):
 def draft(
     files: Files = None,
     app: App = None,
+    text: Annotated[str | None, typer.Option(help="Draft for this one review.")] = None,
+    rating: Annotated[
+        int | None, typer.Option(min=1, max=5, help="The stars of the review in --text.")
+    ] = None,
+    store: Annotated[
+        Store | None,
+        typer.Option(help="The store of --text. With no file, draft only for this store."),
+    ] = None,
     format: Annotated[
         Format | None, typer.Option(help="By default a table, or what --output's name ends in.")
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Write to this file.", dir_okay=False)] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Replace that file without asking.")] = False,
     columns: ColumnNames = None,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -52,19 +64,27 @@ def draft(
     format = format or _format_of(output)
     if format is Format.XLSX and not output:
         raise ReviewbotError("A workbook needs a file. Add --output drafts.xlsx.")
+    if text is not None and files:
+        raise ReviewbotError("Give files or --text, not both. Put the review's text in quotes.")
+    if text is None and rating:
+        raise ReviewbotError("--rating gives the stars of a pasted review. Add --text.")
     with Database() as database:
         read = read_files(database, files, app, encoding, columns)
-        if output:
-            _check_output(output, (file.path for file in read))
-        if read:
+        if text is not None:
+            reviews = [_pasted_review(text, rating, database.choose_app(app), store)]
+        elif read:
             reviews = Inbox.waiting_among(review for file in read for review in file.reviews)
         else:
-            reviews = Inbox(database).waiting(database.known_app(app))
+            waiting = Inbox(database).waiting(database.known_app(app))
+            reviews = [review for review in waiting if store in (None, review.store)]
+        target = _output_file(output, (file.path for file in read), yes) if output else None
         drafted = draft_reviews(database, reviews) if reviews else []
     if not reviews:
         say("No review is waiting for a reply.")
-    if output:
-        _write_file(drafted, format, output)
+    if target:
+        with target.writing() as filled:
+            _write_file(drafted, format, filled)
+        say(f"Wrote drafts for {count(len(drafted), 'review')} to {output}")
     elif drafted or format is Format.CSV:
         if format is Format.CSV and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
@@ -91,7 +111,9 @@ def write(drafted: Drafted, format: Format, out: TextIO) -> None:
         # In ASCII, it survives any console or pipe.
         out.writelines(json.dumps(_json_line(*each)) + "\n" for each in drafted)
     elif format is Format.CSV:
-        write_csv(_sheet(drafted), out)
+        from reviewbot.publishing.sheets import drafts_table
+
+        write_csv(drafts_table(drafted), out)
     else:
         table = Table(box=box.SQUARE, show_lines=True, expand=True)
         table.add_column("Review", ratio=2, overflow="fold")
@@ -113,37 +135,25 @@ def _json_line(analysis: "Analysis", drafts: Sequence[Draft]) -> dict[str, objec
     }
 
 
-def _sheet(drafted: Drafted) -> Iterator[list[str]]:
-    from reviewbot.publishing.sheets import Seal
-
-    parts = ("draft", "checks", "confidence", "source")
-    header = ["id", "app", "author", "rating", "text", "flags", "approved"]
-    header += [f"{part}_{number}" for number in (1, 2, 3) for part in parts]
-    yield [*header, "helpfulness", "earlier_reply", "store", "seal"]
-    for analysis, drafts in drafted:
-        review = analysis.review
-        row = [review.id, review.app, review.author, str(review.rating), review.text]
-        row += [" ".join(analysis.flags), ""]
-        for draft in drafts:
-            row += [draft.text, " ".join(draft.checks), str(draft.confidence), draft.source]
-        row += [""] * (len(header) - len(row))
-        row += [str(analysis.helpfulness), review.earlier.reply if review.earlier else ""]
-        yield [*row, review.store, str(Seal.of(review, [draft.text for draft in drafts]))]
-
-
-def _write_file(drafted: Drafted, format: Format, output: Path) -> None:
-    from reviewbot.publishing.sheets import worked_on
-
-    if output.is_file() and worked_on(output):
-        names = (output.with_stem(f"{output.stem} ({number})") for number in itertools.count(1))
-        kept = output.rename(next(name for name in names if not name.exists()))
-        say(f"{output} had your edits or approvals, so it is kept as {kept.name}")
+def _write_file(drafted: Drafted, format: Format, path: Path) -> None:
     if format in (Format.CSV, Format.XLSX):
-        write_sheet(_sheet(drafted), output, format is Format.XLSX)
+        from reviewbot.publishing.sheets import CHOICES, drafts_table
+
+        write_sheet(drafts_table(drafted), path, format is Format.XLSX, CHOICES)
     else:
-        with output.open("w", encoding="utf-8", newline="") as file:
+        with path.open("w", encoding="utf-8", newline="") as file:
             write(drafted, format, file)
-    say(f"Wrote drafts for {count(len(drafted), 'review')} to {output}")
+
+
+def _pasted_review(text: str, rating: int | None, app: str, store: Store | None) -> Review:
+    # Bytes that are not in the terminal's encoding arrive as halves of surrogate pairs.
+    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    text = re.sub(r"\r\n?", "\n", text).strip()
+    if not text:
+        raise ReviewbotError("--text is empty. Paste the review's words after it, in quotes.")
+    if len(text) > limits.CELL:
+        raise ReviewbotError(f"--text has over {limits.CELL:,} characters. Paste one review.")
+    return Review(text, rating, app, store=store or Store.PLAY)
 
 
 def _format_of(output: Path | None) -> Format:
@@ -154,10 +164,11 @@ def _format_of(output: Path | None) -> Format:
     return known.get(suffix, Format.TABLE)
 
 
-def _check_output(output: Path, inputs: Iterable[Path]) -> None:
-    if not output.parent.is_dir():
-        raise ReviewbotError(f"The folder {output.parent} does not exist. Choose another --output.")
+def _output_file(output: Path, inputs: Iterable[Path], yes: bool) -> OutputFile:
+    from reviewbot.publishing.sheets import is_drafts_sheet
+
     if output.exists() and any(map(output.samefile, inputs)):
         raise ReviewbotError(
             f"{output} is also an input, and would be lost. Choose another --output."
         )
+    return OutputFile(output, "drafts", yes, private=False, rename_if=is_drafts_sheet)

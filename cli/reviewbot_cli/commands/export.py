@@ -1,7 +1,6 @@
 """`reviewbot export`."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +8,11 @@ import typer
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot.files import replacing
-from reviewbot.spreadsheets import write_sheet
+from reviewbot.reviews import Reply
+from reviewbot.spreadsheets import date_cell, write_sheet
 from reviewbot_cli.options import App, Yes
-from reviewbot_cli.terminal import confirm, say
+from reviewbot_cli.output import OutputFile
+from reviewbot_cli.terminal import say
 
 HEADER = (
     *("id", "app", "store", "author", "rating", "text", "date", "language", "version"),
@@ -26,26 +26,23 @@ def export(
     yes: Yes = False,
 ) -> None:
     """Write the app's reviews and replies as a table that `import` reads back."""
-    if file.suffix.lower() not in (".csv", ".xlsx") or not file.parent.is_dir():
-        raise ReviewbotError("Give a name that ends in .csv or .xlsx, in a folder that exists.")
-    if file.exists():
-        confirm(f"Replace {file}?", yes)
-    with Database() as database, replacing(file) as filled:
-        write_sheet(
-            _rows(database, database.known_app(app)), filled, file.suffix.lower() == ".xlsx"
-        )
+    suffix = file.suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
+        raise ReviewbotError("Give a name that ends in .csv or .xlsx.")
+    with Database() as database:
+        app = database.known_app(app)
+        with OutputFile(file, "export", yes).writing() as filled:
+            write_sheet(_rows(database, app), filled, workbook=suffix == ".xlsx")
     say(f"Wrote {file}")
 
 
 def _rows(database: Database, app: str) -> Iterator[list[str]]:
     yield list(HEADER)
-    for r in database.everything(app):
-        said = (r.reply.text, _time(r.reply.at)) if r.reply else (None, None)
-        cells = (r.id, app, r.store, r.author, r.rating, r.text, _time(r.at), r.language)
-        yield [
-            "" if cell is None else str(cell) for cell in (*cells, r.version, r.thumbs_up, *said)
-        ]
-
-
-def _time(at: int | None) -> str | None:
-    return None if at is None else datetime.fromtimestamp(at / 1000, UTC).isoformat()
+    for review in database.everything(app):
+        reply = review.reply or Reply("")
+        cells = (
+            *(review.id, app, review.store, review.author, review.rating, review.text),
+            *(date_cell(review.at), review.language, review.version, review.thumbs_up),
+            *(reply.text, date_cell(reply.at)),
+        )
+        yield ["" if cell is None else str(cell) for cell in cells]

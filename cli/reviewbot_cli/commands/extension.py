@@ -1,4 +1,4 @@
-"""`reviewbot extension` and `reviewbot pair`."""
+"""`reviewbot extension`, and the folders that it writes for browsers."""
 
 import json
 from contextlib import suppress
@@ -11,7 +11,8 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.settings import DEFAULT_PORT, home_folder
 from reviewbot_cli import packaging
 from reviewbot_cli.autostart import serve_hint
-from reviewbot_cli.options import Port
+from reviewbot_cli.options import Port, Yes
+from reviewbot_cli.output import OutputFile
 from reviewbot_cli.packaging import PAIRING, Target
 from reviewbot_cli.terminal import say
 
@@ -30,17 +31,23 @@ STEPS = {
 def extension(
     target: Annotated[Target, typer.Option(help="The program to load it into.")] = Target.CHROME,
     port: Port = DEFAULT_PORT,
-    for_store: Annotated[
-        Path | None, typer.Option("--zip", help="Write a zip for a browser's store, with no token.")
+    zip_file: Annotated[
+        Path | None,
+        typer.Option("--zip", help="Write a zip with no token, for add-on sites.", dir_okay=False),
     ] = None,
+    yes: Yes = False,
 ) -> None:
     """Write an extension that is already paired, and print its path."""
     home = home_folder()
-    if for_store:
+    if zip_file:
         if target is Target.VSCODE:
             raise ReviewbotError("--zip is for chrome and firefox.")
-        packaging.write_zip(packaging.browser_contents(target), for_store)
-        print(for_store)
+        zip_file.parent.mkdir(parents=True, exist_ok=True)
+        output = OutputFile(zip_file, "extension", yes)
+        with output.writing() as filled:
+            packaging.write_zip(packaging.browser_contents(target), filled)
+        if not output.is_stream:
+            print(zip_file)
         say("Whoever installs it runs `reviewbot pair`, and types the code into its popup.")
     elif target is Target.VSCODE:
         path = home / "extension" / "reviewbot.vsix"
@@ -63,12 +70,12 @@ def say_steps(target: Target, last: str) -> None:
 
 
 def visible_folder(target: Target) -> Path:
-    """Not under Documents, which is often synced to other machines."""
+    """Return a folder that is easy to find. Documents is avoided, as it is often synced."""
     return Path.home() / f"reviewbot-for-{target}"
 
 
 def written_folders(home: Path) -> dict[Target, Path]:
-    """The one that `setup` wrote for this home, else the usual one."""
+    """Find each browser's folder: the one that `setup` wrote, else the one in the home."""
     found = {}
     for target in STEPS:
         note = home / "extension" / f"{target}.path"
@@ -85,7 +92,7 @@ def pairing_in(folder: Path) -> dict[str, object]:
 
 
 def refresh_extensions(home: Path) -> None:
-    """After an upgrade. A loaded extension then reloads itself."""
+    """Update the written extensions after an upgrade. A loaded one then reloads itself."""
     usual = [(target, home / "extension" / target) for target in STEPS]
     for target, folder in {*written_folders(home).items(), *usual}:
         if (folder / PAIRING).exists() and isinstance(port := pairing_in(folder).get("port"), int):

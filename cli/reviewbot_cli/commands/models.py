@@ -12,14 +12,15 @@ from reviewbot.models import versions
 from reviewbot.models.versions import Record
 from reviewbot.reviews import day_of
 from reviewbot_cli.commands.evaluate import SCORES, score_cells
-from reviewbot_cli.options import App
+from reviewbot_cli.options import App, Yes
+from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import count, say, screen
 
 models = typer.Typer(help="List an app's model versions, roll back, or export one to share.")
 
 
 @models.callback(invoke_without_command=True)
-def by_default(context: typer.Context, app: App = None) -> None:
+def list_by_default(context: typer.Context, app: App = None) -> None:
     context.obj = app
     if not context.invoked_subcommand:
         list_(context)
@@ -64,15 +65,19 @@ def export(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="The zip to write.", dir_okay=False)],
     app: App = None,
+    yes: Yes = False,
 ) -> None:
     """Write the active model, with the history and rules that it needs, for `download`."""
     from reviewbot.userdata.archive import checksum
     from reviewbot.userdata.sharing import export_bundle
 
     with Database() as database:
-        replies = export_bundle(database, database.known_app(app or context.obj), file)
+        app = database.known_app(app or context.obj)
+        with OutputFile(file, "bundle", yes).writing() as filled:
+            replies = export_bundle(database, app, filled)
+            sha256 = checksum(filled)
     say(
         f"Wrote {file}. It holds {count(replies, 'past reply', 'past replies')} and their reviews, "
         "with any names in them, so share it only with your team. Your sign-off is left out.\n"
-        f"SHA-256: {checksum(file)}"
+        f"SHA-256: {sha256}"
     )

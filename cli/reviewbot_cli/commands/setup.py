@@ -18,7 +18,7 @@ from reviewbot_cli.options import App, Files, Port
 from reviewbot_cli.packaging import PAIRING, Target
 from reviewbot_cli.terminal import ask, say
 
-WHERE = (
+WHERE_TO_EXPORT = (
     "reviewbot learns from your past replies. In the Play Console, open Download reports, then "
     "Reviews, choose your app, and download the last months into one folder."
 )
@@ -31,8 +31,9 @@ def setup(
     port: Port = DEFAULT_PORT,
     at_login: Annotated[bool | None, typer.Option(help="Start the server at login.")] = None,
     remove: Annotated[
-        bool, typer.Option("--remove", help="Take it all away but your data.")
+        bool, typer.Option("--remove", help="Undo the setup. Your data stays.")
     ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Replace an edited login item.")] = False,
 ) -> None:
     """Download, learn your replies, write the extension, and start the server at login."""
     home = home_folder()
@@ -42,24 +43,24 @@ def setup(
     folder = visible_folder(browser)
     if browser not in STEPS:
         raise ReviewbotError("For VS Code, run: reviewbot extension --target vscode")
-    if folder.exists() and any(folder.iterdir()) and not (folder / PAIRING).exists():
-        raise ReviewbotError(f"{folder} holds other files. Move it away, and run this again.")
+    _check_folder(folder)
     download()
-    finetune_files(files, app) if files else _ask_for_history(app)
+    if files:
+        finetune_files(files, app)
+    else:
+        _ask_for_history(app)
 
+    _check_folder(folder)  # again, since training takes minutes
     packaging.write_folder(home, browser, folder, port)
     (home / "extension").mkdir(exist_ok=True)
     (home / "extension" / f"{browser}.path").write_text(str(folder), "utf-8")
     if at_login is None:
         with suppress(EOFError):
-            at_login = ask("Start the server now, and at each login? [Y/n]").lower() in (
-                "",
-                "y",
-                "yes",
-            )
+            answer = ask("Start the server now, and at each login? [Y/n]")
+            at_login = answer.lower() in ("", "y", "yes")
     if at_login:
         try:
-            login_item(home, port).install()
+            login_item(home, port).install(yes)
         except ReviewbotError as error:
             at_login = False
             say(str(error), "yellow")
@@ -68,8 +69,13 @@ def setup(
     say_steps(browser, f"{opening} your app's reviews in the Play Console.")
 
 
+def _check_folder(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()) and not (folder / PAIRING).exists():
+        raise ReviewbotError(f"{folder} holds other files. Move it away, and run this again.")
+
+
 def _ask_for_history(app: str | None) -> None:
-    say(WHERE)
+    say(WHERE_TO_EXPORT)
     with suppress(EOFError):
         while answer := ask("Drag that folder or file here, or press Enter to start without:"):
             # A terminal quotes a dragged path, or puts a backslash before each space.
