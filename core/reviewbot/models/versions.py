@@ -1,4 +1,4 @@
-"""Where an app's model versions lie. A version never changes, and the highest is in service."""
+"""The folders of an app's model versions. A version never changes, and the highest is active."""
 
 import shutil
 import tempfile
@@ -33,7 +33,7 @@ def folder_of(home: Path, app: str) -> Path:
 
 
 def every(home: Path, app: str) -> dict[int, Path]:
-    """Oldest first."""
+    """Return each version's folder by its number, oldest first."""
     found = (path for path in folder_of(home, app).glob("*") if path.name.isdecimal())
     return dict(sorted((int(path.name), path) for path in found))
 
@@ -43,7 +43,7 @@ def latest(home: Path, app: str) -> Path | None:
 
 
 def ranker_path(home: Path, app: str) -> Path:
-    """Where HSAPA lies once it is adapted to the app."""
+    """Return the path of the HSAPA weights that are adapted to the app."""
     return folder_of(home, app) / "hsapa.safetensors"
 
 
@@ -54,7 +54,7 @@ def number(home: Path, app: str) -> int | None:
 
 @contextmanager
 def new_version(home: Path, app: str) -> Iterator[Path]:
-    """A folder to fill. It becomes the latest version in one rename, or not at all."""
+    """Yield a folder to fill. It becomes the latest version in one rename, or not at all."""
     from filelock import FileLock  # slow to import
 
     folder = folder_of(home, app)
@@ -69,12 +69,12 @@ def new_version(home: Path, app: str) -> Iterator[Path]:
 
 
 def roll_back(home: Path, app: str, wanted: int | None) -> int:
-    """Copies a version to the top: by default, the one trained before that in service."""
+    """Make a copy of a version active: by default, the one trained before the active one."""
     found = every(home, app)
     origins = {n: Record.of(path).copy_of or n for n, path in found.items()}
     if wanted is None:
-        serving = next(reversed(origins.values()), 0)
-        wanted = max((n for n in found if n == origins[n] < serving), default=None)
+        active = next(reversed(origins.values()), 0)
+        wanted = max((n for n in found if n == origins[n] < active), default=None)
     if wanted not in found:
         raise ReviewbotError(f"{app} has no such version to go back to. See `reviewbot models`.")
     with new_version(home, app) as folder:
