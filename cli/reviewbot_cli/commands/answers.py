@@ -43,7 +43,7 @@ def add(
     until: Until = None,
     app: App = None,
 ) -> None:
-    """For reviews like this, say this. It becomes their first draft at once."""
+    """Save an answer for reviews like the examples. It becomes their first draft at once."""
     with Database() as database:
         answer = Answer(tuple(like), text, tuple(versions or ()), until.date() if until else None)
         (number,) = _save(database, database.known_app(app), [answer])
@@ -55,7 +55,7 @@ def list_(app: App = None) -> None:
     """Show the saved answers, and what was retired."""
     with Database() as database:
         app = database.known_app(app)
-        saved, retired = database.answers.of(app), database.profiles.rules(app).retired
+        saved, retired = database.answers.of(app), database.answers.retired(app)
     columns = (Column(name, ratio=1, overflow="fold") for name in ("For reviews like", "Say"))
     table = Table("No.", *columns, "Only", box=box.SQUARE, show_lines=True, expand=True)
     for answer in saved:

@@ -36,13 +36,13 @@ class Answers:
         raise ReviewbotError(f"{app} has no saved answer {number}. See `reviewbot answers list`.")
 
     def unknown(self, app: str, answers: Sequence[Answer]) -> list[Answer]:
-        """Those that are not saved yet, without any numbers that they had elsewhere."""
+        """Return those that are not saved yet, without any numbers that they had elsewhere."""
         known = {replace(answer, number=None) for answer in self.of(app)}
         unnumbered = (replace(answer, number=None) for answer in answers)
         return [answer for answer in unnumbered if answer not in known]
 
     def save(self, app: str, answer: Answer) -> int:
-        """Adds it or, if it has a number, replaces that one."""
+        """Add the answer or, if it has a number, replace that one. Return its number."""
         self.connection.execute(ADD_APP, (app,))
         like = "\n".join(" ".join(example.split()) for example in answer.like)
         until = answer.until and answer.until.isoformat()
@@ -54,6 +54,10 @@ class Answers:
 
     def remove(self, app: str, number: int) -> None:
         self.connection.execute("DELETE FROM answers WHERE app = ? AND key = ?", (app, number))
+
+    def retired(self, app: str) -> list[str]:
+        query = "SELECT text FROM retired WHERE app = ? ORDER BY rowid"
+        return [text for (text,) in self.connection.execute(query, (app,))]
 
     def retire(self, app: str, text: str) -> None:
         self.connection.execute(ADD_APP, (app,))

@@ -1,75 +1,138 @@
-"""The SQL for erasing reviews, or a whole app."""
+"""The SQL for finding and erasing reviews. What only reads also works on a copy of any schema."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
-from reviewbot.database import queries
-from reviewbot.database.merging import tombstone
+from reviewbot.database.identity import ID_SUFFIX, identifies
 from reviewbot.reviews import Review, normalised
 
+Connection = sqlite3.Connection
+REPLY_TABLES = ("replies", "decisions", "sends")
 
-def find_reviews(
-    connection: sqlite3.Connection, app: str, id: str, author: str, text: str
-) -> list[Review]:
-    """Find the reviews that match all that is given, in any of their versions."""
-    connection.create_function("normalised", 1, normalised, deterministic=True)
+
+@dataclass(frozen=True)
+class Found:
+    """A review as one database has it."""
+
+    key: int
+    ids: tuple[str, ...]
+    versions: tuple[Review, ...]  # oldest first
+    answered: bool
+
+    @property
+    def latest(self) -> Review:
+        return self.versions[-1]
+
+    def marks(self) -> set[tuple[str, str]]:
+        """Return what it shares with itself in another database. A file's id needs the words."""
+        return {
+            (each, "") if identifies(each) else (ID_SUFFIX.sub("", each), version.text)
+            for each in self.ids
+            for version in self.versions
+        }
+
+
+def open_copy(source: Path | bytes) -> "closing[Connection]":
+    """Open a copy of the database, from a file or its content, without writing anything."""
+    if isinstance(source, Path):
+        return closing(sqlite3.connect(f"{source.absolute().as_uri()}?immutable=1", uri=True))
+    connection = sqlite3.connect(":memory:")
+    connection.deserialize(source)
+    return closing(connection)
+
+
+def apps_in(connection: Connection) -> set[str]:
+    return {app for (app,) in connection.execute("SELECT app FROM apps")}
+
+
+def keys_by_id(connection: Connection, ids: Collection[str]) -> set[int]:
+    """Find the reviews that were imported with one of these ids."""
+    rows = connection.execute("SELECT id, review FROM review_ids")
+    return {key for each, key in rows if each in ids or ID_SUFFIX.sub("", each) in ids}
+
+
+def keys_by_author(connection: Connection, author: str) -> set[int]:
+    rows = connection.execute("SELECT author, key FROM reviews WHERE author != ''")
+    return {key for name, key in rows if normalised(name) == author}
+
+
+def keys_by_text(connection: Connection, matches: Callable[[str], bool]) -> set[int]:
+    """Find the reviews with a version that matches."""
+    rows = connection.execute("SELECT text, review FROM versions")
+    return {key for text, key in rows if matches(text)}
+
+
+def keys_by_reply(connection: Connection, matches: Callable[[str, str], bool]) -> set[int]:
+    """Find the reviews with a published, approved or sent reply that matches, given the author."""
+    return {
+        key
+        for table in _present(connection, REPLY_TABLES)
+        for text, author, key in connection.execute(
+            f"SELECT text, author, review FROM {table} JOIN reviews r ON r.key = review"
+        )
+        if text and matches(text, author)
+    }
+
+
+def texts_of(connection: Connection, app: str) -> Iterator[str]:
+    query = "SELECT text FROM versions JOIN reviews r ON r.key = review WHERE app = ?"
+    return (text for (text,) in connection.execute(query, (app,)))
+
+
+def examples_in(connection: Connection) -> Iterator[str]:
+    """Yield the reviews that saved answers have as examples."""
+    for table in _present(connection, ["answers"]):
+        for (examples,) in connection.execute(f"SELECT examples FROM {table}"):
+            yield from examples.splitlines()
+
+
+def load(connection: Connection, keys: Iterable[int]) -> Iterator[Found]:
+    # The first schema has no votes.
+    columns = {name for _, name, *_ in connection.execute("PRAGMA table_info(reviews)")}
     query = f"""
-        SELECT {queries.REVIEW} FROM reviews r JOIN versions v ON v.key = {queries.LATEST_VERSION}
-        WHERE app = :app
-          AND (:id = '' OR r.key IN (SELECT review FROM review_ids WHERE app = :app AND id = :id))
-          AND (:author = '' OR normalised(author) = :author)
-          AND (:text = '' OR EXISTS
-               (SELECT 1 FROM versions WHERE review = r.key AND instr(normalised(text), :text)))"""
-    values = {"app": app, "id": id, "author": normalised(author), "text": normalised(text)}
-    return list(map(queries.review_of, connection.execute(query, values)))
+        SELECT text, rating, app, author, at, {"thumbs_up" if "thumbs_up" in columns else "NULL"}
+        FROM versions v JOIN reviews r ON r.key = review WHERE review = ? ORDER BY at, v.key"""
+    for key in sorted(keys):
+        versions = tuple(
+            Review(text, rating, app, author=author, at=at, thumbs_up=votes)
+            for text, rating, app, author, at, votes in connection.execute(query, (key,))
+        )
+        ids = connection.execute("SELECT id FROM review_ids WHERE review = ?", (key,)).fetchall()
+        reply = connection.execute("SELECT 1 FROM replies WHERE review = ?", (key,)).fetchone()
+        if versions:
+            yield Found(key, tuple(each for (each,) in ids), versions, reply is not None)
 
 
-class Rows:
-    """The rows of some reviews or, if `reviews` is None, of the whole app."""
+def overwrite_deleted_text(connection: Connection) -> None:
+    connection.execute("PRAGMA secure_delete = ON")
 
-    def __init__(
-        self, connection: sqlite3.Connection, app: str, reviews: Sequence[Review] | None
-    ) -> None:
-        self.connection, self.app, self.whole_app = connection, app, reviews is None
-        self.keys = ",".join(str(review.key) for review in reviews or ())
 
-    def have_replies(self) -> bool:
-        query = f"SELECT 1 FROM replies WHERE review IN ({self.keys})"
-        return self.connection.execute(query).fetchone() is not None
+def delete_reviews(connection: Connection, reviews: Iterable[Found]) -> None:
+    """Delete the reviews. Their replies, decisions, sends and analyses go with them."""
+    connection.execute("DELETE FROM vectors")  # they are not kept by review, and are made again
+    connection.executemany("DELETE FROM reviews WHERE key = ?", [(each.key,) for each in reviews])
 
-    def are_in(self, snapshot: Path) -> bool:
-        query = f"SELECT fingerprint FROM versions WHERE review IN ({self.keys})"
-        fingerprints = self.connection.execute(query).fetchall()
-        with closing(sqlite3.connect(snapshot)) as copy:
-            if self.whole_app:
-                return bool(
-                    copy.execute("SELECT 1 FROM apps WHERE app = ?", (self.app,)).fetchone()
-                )
-            query = "SELECT 1 FROM versions WHERE fingerprint = ?"
-            return any(copy.execute(query, each).fetchone() for each in fingerprints)
 
-    def overwrite_deleted_text(self) -> None:
-        self.connection.execute("PRAGMA secure_delete = ON")
+def delete_app(connection: Connection, app: str) -> None:
+    connection.execute("DELETE FROM vectors")
+    connection.execute("DELETE FROM calls WHERE app = ?", (app,))
+    connection.execute("DELETE FROM apps WHERE app = ?", (app,))
+    connection.execute(
+        """DELETE FROM imports WHERE key NOT IN (SELECT ifnull(import, 0) FROM versions
+           UNION SELECT ifnull(import, 0) FROM replies
+           UNION SELECT ifnull(import, 0) FROM ratings)"""
+    )
 
-    def delete(self) -> None:
-        execute = self.connection.execute
-        execute("DELETE FROM vectors")  # they are not kept by review, and are made again
-        if self.whole_app:
-            execute("DELETE FROM calls WHERE app = ?", (self.app,))
-            execute("DELETE FROM apps WHERE app = ?", (self.app,))
-            execute(
-                """DELETE FROM imports WHERE key NOT IN (SELECT ifnull(import, 0) FROM versions
-                   UNION SELECT ifnull(import, 0) FROM replies)"""
-            )
-        else:
-            ids = execute(f"SELECT id FROM review_ids WHERE review IN ({self.keys})")
-            tombstones = [(tombstone(self.app, found),) for (found,) in ids]
-            self.connection.executemany("INSERT OR IGNORE INTO erased VALUES (?)", tombstones)
-            execute(f"DELETE FROM reviews WHERE key IN ({self.keys})")
 
-    def rewrite_file(self) -> bool:
-        """Return False if another command keeps the write-ahead log from being emptied."""
-        self.connection.execute("VACUUM")
-        return not self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+def rewrite_file(connection: Connection) -> bool:
+    """Drop all deleted text. Return False if another command keeps the WAL from being emptied."""
+    connection.execute("VACUUM")
+    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
+def _present(connection: Connection, tables: Iterable[str]) -> list[str]:
+    names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    return [table for table in tables if table in names]

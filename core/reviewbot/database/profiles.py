@@ -3,6 +3,7 @@
 import sqlite3
 from pathlib import Path
 
+from reviewbot.database.answers import Answers
 from reviewbot.database.queries import ADD_APP
 from reviewbot.files import read_toml, slug, write_toml
 from reviewbot.profile import Profile, Rules
@@ -15,6 +16,12 @@ HEADING = """\
 """
 
 Value = tuple[str, str, str]  # a field, the contact's name, and the text
+
+
+def names_of(connection: sqlite3.Connection, app: str) -> list[str]:
+    """Return the app's id, and then each other name that its reviews may have had."""
+    query = "SELECT value FROM former WHERE app = ?1 AND field = 'app' AND value != ?1"
+    return [app, *(name for (name,) in connection.execute(query, (app,)))]
 
 
 class Profiles:
@@ -36,16 +43,15 @@ class Profiles:
     def rules(self, app: str) -> Rules:
         profile = self.get(app)
         values = dict.fromkeys([*self._remembered(app), *_values(profile)])
-        query = "SELECT text FROM retired WHERE app = ? ORDER BY rowid"
         return Rules(
             profile=profile,
             former_contacts={text: name for field, name, text in values if field == "contact"},
             former_sign_offs=tuple(text for field, _, text in values if field == "sign_off"),
-            retired=tuple(text for (text,) in self.connection.execute(query, (app,))),
+            retired=tuple(Answers(self.connection).retired(app)),
         )
 
     def remember(self, app: str, contacts: dict[str, str] | None = None) -> None:
-        """Record the present contacts and sign-off, so that later ones can replace them in replies.
+        """Record the present contacts, sign-off and store ids, to know them once they change.
 
         `contacts` adds others, each with the name that it had.
         """
@@ -73,8 +79,8 @@ class Profiles:
         }
         if (left := profile.model_copy(update=kept)) != profile:
             write_toml(left, self.path(app), HEADING)
-        for *_, text in self._remembered(app):
-            if not stays(text):
+        for field, _, text in self._remembered(app):
+            if field != "app" and not stays(text):
                 self.connection.execute(
                     "DELETE FROM former WHERE app = ? AND value = ?", (app, text)
                 )
@@ -86,4 +92,6 @@ class Profiles:
 
 def _values(profile: Profile) -> list[Value]:
     values = [("contact", name, text) for name, text in profile.contacts.items()]
-    return [value for value in (*values, ("sign_off", "", profile.sign_off or "")) if value[2]]
+    values.append(("sign_off", "", profile.sign_off or ""))
+    values += [("app", "", name) for name in (profile.package, profile.app_store_id)]
+    return [value for value in values if value[2]]
