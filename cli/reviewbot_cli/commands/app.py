@@ -5,15 +5,18 @@ from typing import Annotated
 import typer
 
 from reviewbot.database import Database
+from reviewbot.database.joining import Joined
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import checked
+from reviewbot.models import versions
 from reviewbot.profile import Profile
 from reviewbot_cli.options import App
-from reviewbot_cli.terminal import show_fields
+from reviewbot_cli.terminal import count, say, show_fields
 
 
 def app_(
     app: App = None,
+    is_new: Annotated[bool, typer.Option("--new", help="Add the app that --app names.")] = False,
     name: Annotated[str | None, typer.Option(help="The app's name, as replies spell it.")] = None,
     category: Annotated[str | None, typer.Option(help="Its category, such as FINANCE.")] = None,
     description: Annotated[str | None, typer.Option(help="What the app does.")] = None,
@@ -21,15 +24,21 @@ def app_(
         list[str] | None,
         typer.Option(help="ADDRESS for support, NAME=ADDRESS, OLD=NEW, or NAME= to clear one."),
     ] = None,
-    sign_off: Annotated[str | None, typer.Option(help="Ends every draft; '' for none.")] = None,
-    package: Annotated[str | None, typer.Option(help="On Play, if it is not the app's id.")] = None,
-    app_store_id: Annotated[str | None, typer.Option(help="Its number, for `sync`.")] = None,
+    sign_off: Annotated[
+        str | None, typer.Option(help="The last words of every draft; '' for none.")
+    ] = None,
+    package: Annotated[
+        str | None, typer.Option(help="Its package name, if that is not its id.")
+    ] = None,
+    app_store_id: Annotated[str | None, typer.Option(help="Its number in the App Store.")] = None,
     never: Annotated[list[str] | None, typer.Option(help="A phrase never to use.")] = None,
-    allow: Annotated[list[str] | None, typer.Option(help="Takes a phrase off that list.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(help="A phrase to take off that list.")] = None,
 ) -> None:
     """Show or set the app's profile. A change applies to the next draft."""
     with Database() as database:
-        app = database.known_app(app)
+        if not (app and (package is not None or app_store_id is not None)):  # may correct them
+            app = _after(join_apps(database), app)
+        app = _new_app(database, app) if is_new else _find_app(database, app, app_store_id)
         old = database.profiles.get(app)
         if unknown := set(allow or ()) - set(old.never):
             raise ReviewbotError(f"{min(unknown)!r} is not among the phrases never to use.")
@@ -50,10 +59,55 @@ def app_(
             old = old.model_copy(update={"contacts": _contacts_in_use(database, app)})
             changes["contacts"] = _changed(old.contacts, contact)
         new = checked(Profile, old.model_dump() | changes, "the profile")
-        if new != old or contact:
+        if (new.package, new.app_store_id) != (old.package, old.app_store_id):
+            database.app_names().with_profile(app, new).check(app)
+        if new != old or contact or is_new:
             database.profiles.set(app, old)  # so that it knows the contacts that are replaced
             database.profiles.set(app, new)
-        show_fields({"app": app} | new.model_dump() | {"file": database.profiles.path(app)})
+        app = _after(join_apps(database), app) or app
+        fields = database.profiles.get(app).model_dump()
+        show_fields({"app": app} | fields | {"file": database.profiles.path(app)})
+
+
+def join_apps(database: Database) -> list[Joined]:
+    """Join the apps that a profile shows to be one, and say so."""
+    joined = database.join_apps()
+    for each in joined:
+        say(
+            f"{each.app} and {each.into} are one app, now called {each.into}. "
+            f"It took {count(each.reviews, 'review')}, of which it had {each.shared:,} already. "
+            f"The database as it was before is in {each.snapshot}"
+        )
+        if versions.latest(database.home, each.app):
+            say(
+                f"The model of {each.app} is no longer used. "
+                f"Run: reviewbot finetune --app {each.into}"
+            )
+    return joined
+
+
+def _after(joined: list[Joined], app: str | None) -> str | None:
+    """Return the id that the app has after these joins."""
+    for each in joined:
+        app = each.into if app == each.app else app
+    return app
+
+
+def _new_app(database: Database, app: str | None) -> str:
+    if not app:
+        raise ReviewbotError("Give the new app's id with --app, such as com.example.yours.")
+    if (owner := database.app_for(app)) != app:
+        raise ReviewbotError(f"{app} belongs to {owner} already.")
+    database.claim_early_settings(app)
+    return app
+
+
+def _find_app(database: Database, app: str | None, app_store_id: str | None) -> str:
+    """Find the app. One that has only its App Store id may now be called by its package."""
+    names = database.app_names()
+    if app and "." in app and app_store_id in names.ids and not names.containing(app):
+        return app
+    return names.existing(app)
 
 
 def _contacts_in_use(database: Database, app: str) -> dict[str, str]:

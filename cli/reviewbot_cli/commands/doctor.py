@@ -74,6 +74,12 @@ def _database(home: Path) -> str:
         database.check()
         for app in database.apps():
             database.profiles.get(app)
+        names = database.app_names()
+        names.check()
+        if pair := names.same_pair():
+            raise ReviewbotError(
+                f"{' and '.join(pair)} are one app. Join them with: reviewbot app --app {pair[1]}"
+            )
         return f"{count(len(database.apps()), 'app')} in {home}"
 
 
@@ -111,7 +117,7 @@ def _pairing(home: Path, port: int) -> str:
                 f"The {target} extension has another port or an old token. "
                 f"Run: reviewbot extension --target {target} --port {port}"
             )
-    return ", ".join(found) or "no extension is written; `reviewbot extension` writes one"
+    return ", ".join(found) or "no extension is set up; `reviewbot extension` sets one up"
 
 
 def _credentials(home: Path) -> str:
@@ -126,9 +132,9 @@ def _credentials(home: Path) -> str:
             raise ReviewbotError(f"Others can read {key}. Run: chmod 600 {key}")
     with Database(home) as database:
         apps = database.apps()
-        clients = [connect(database, app, kind) for app in apps for kind in stores(database, app)]
+        clients = [connect(database, app, store) for app in apps for store in stores(database, app)]
         for client in clients:
             next(client.pages())
-    return ", ".join(f"{m.name} accepts the key for {m.app}" for m in clients) or (
+    return ", ".join(f"{c.name} accepts the key for {c.app}" for c in clients) or (
         "set, but there is no app to try them on. Run: reviewbot sync --app NAME"
     )

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from reviewbot.database import Database
+from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.terminal import count, say
 
 
@@ -24,7 +25,8 @@ def download(
     from reviewbot.userdata.sharing import fetched, install_bundle
 
     with Database() as database, fetched(bundle, sha256) as path:
-        app, shared = install_bundle(database, path, app)
-    replies = count(len(shared.reviews), "reply", "replies")
-    answers = count(len(shared.answers), "saved answer")
-    say(f"Installed a model for {app}, with {replies} and {answers}.")
+        app, shared = install_bundle(database, path, app and database.choose_app(app))
+        replies = count(len(shared.reviews), "reply", "replies")
+        answers = count(len(shared.answers), "saved answer")
+        say(f"Installed a model for {app}, with {replies} and {answers}.")
+        join_apps(database)  # the bundle's profile may name an app that was here already

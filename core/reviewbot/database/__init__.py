@@ -14,6 +14,9 @@ from typing import Self
 
 from reviewbot.database import queries
 from reviewbot.database.answers import Answers
+from reviewbot.database.apps import DEFAULT_APP as DEFAULT_APP
+from reviewbot.database.apps import Apps
+from reviewbot.database.joining import Joined, join
 from reviewbot.database.merging import Merge, Outcome
 from reviewbot.database.migrations import connect
 from reviewbot.database.profiles import Profiles
@@ -25,7 +28,6 @@ from reviewbot.profile import History
 from reviewbot.reviews import Pair, Reply, Review, Store, now, start_of
 from reviewbot.settings import home_folder
 
-DEFAULT_APP = "default"  # for reviews that name no app
 
 DatabaseError = sqlite3.DatabaseError
 Unavailable = sqlite3.OperationalError  # busy, full or read-only, but not damaged
@@ -74,7 +76,7 @@ class Database:
         with self.transaction():
             if first := next(iter(rows), None):
                 self.claim_early_settings(first.app)
-            for row, outcome in Merge(self.connection, rows, import_number).run():
+            for row, outcome in Merge(self.connection, rows, import_number, self.app_for).run():
                 outcomes[outcome] += 1
                 if outcome in (Outcome.ADDED, Outcome.UPDATED):
                     changed.add(row.app)
@@ -84,6 +86,7 @@ class Database:
     def add_one(self, row: Review) -> int | None:
         """Merge one row, and return its review's key unless that was erased."""
         with self.transaction():
+            row = replace(row, app=self.app_for(row.app))
             self.add_app(row.app)
             key, outcome = Merge(self.connection, [row], None).merge(row)
             if outcome in (Outcome.ADDED, Outcome.UPDATED):
@@ -98,7 +101,7 @@ class Database:
         return self.apps() == [DEFAULT_APP] and not self.revision(DEFAULT_APP)
 
     def claim_early_settings(self, app: str) -> None:
-        """Move those to the first app that comes. Nothing stays behind for a second one."""
+        """Move early settings to the first app that comes. None stay behind for a second one."""
         if app == DEFAULT_APP or not self.has_early_settings():
             return
         with self.transaction():
@@ -114,21 +117,34 @@ class Database:
     def apps(self) -> list[str]:
         return [app for (app,) in self.connection.execute("SELECT app FROM apps ORDER BY app")]
 
-    def choose_app(self, wanted: str | None = None) -> str:
-        """Return the app for input that names none."""
-        apps = self.apps()
-        if not wanted and len(apps) > 1:
-            raise ReviewbotError(
-                f"There are several apps: {', '.join(apps)}. Choose one with --app."
-            )
-        return wanted or (apps[0] if apps else DEFAULT_APP)
+    def app_names(self) -> Apps:
+        """Return the apps with all of their names, as the profiles are now."""
+        return Apps(self.apps(), self.profiles)
 
-    def known_app(self, wanted: str | None = None) -> str:
-        """Like `choose_app`, where a mistyped name must not pass for a new app."""
-        app, apps = self.choose_app(wanted), self.apps()
-        if apps and app not in apps:
-            raise ReviewbotError(f"reviewbot has no app {app}. It has: {', '.join(apps)}.")
-        return app
+    def app_for(self, name: str) -> str:
+        """Return the app that has this id, package or App Store id, or else the name itself."""
+        return name if self.has_early_settings() else self.app_names().owner(name) or name
+
+    def choose_app(self, wanted: str | None = None) -> str:
+        """Return the app for input that names none. `wanted` may name a new one."""
+        if wanted and self.has_early_settings():
+            return wanted
+        return self.app_names().existing_or_new(wanted)
+
+    def known_app(self, wanted: str | None = None, *, exact: bool = False) -> str:
+        """Return the app that has `wanted` in a name or, if `exact`, as its id."""
+        return self.app_names().existing(wanted, exact=exact)
+
+    def join_apps(self) -> list[Joined]:
+        """Join the apps that share a package or an App Store id. Call it outside a transaction."""
+        joined: list[Joined] = []
+        while pair := self.app_names().same_pair():
+            before = joined[0].snapshot if joined else self.snapshot("join")
+            with self.transaction():
+                if set(pair) <= set(self.apps()):  # another command may have joined them meanwhile
+                    joined.append(join(self.connection, self.profiles, pair, before))
+                    self.revise([joined[-1].into])
+        return joined
 
     def counts(self) -> list[AppCounts]:
         query = """
@@ -214,7 +230,7 @@ class Database:
         return dict(row for digest in digests for row in self.connection.execute(query, (digest,)))
 
     def keep_vectors(self, vectors: Mapping[str, bytes]) -> None:
-        """Store them if that is quick. A long import or a full disk must not stop drafting."""
+        """Save them if that is quick. A long import or a full disk must not stop drafting."""
         self.connection.execute("PRAGMA busy_timeout = 100")
         with suppress(Unavailable), self.transaction():
             self.connection.executemany(
