@@ -6,7 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from reviewbot.database.answers import Answers
 from reviewbot.database.identity import ID_SUFFIX, identifies
+from reviewbot.database.merging import Merge
+from reviewbot.database.migrations import create_tables
+from reviewbot.database.queries import ADD_APP
+from reviewbot.profile import Answer
 from reviewbot.reviews import Review, normalised
 
 Connection = sqlite3.Connection
@@ -41,6 +46,21 @@ def open_copy(source: Path | bytes) -> "closing[Connection]":
         return closing(sqlite3.connect(f"{source.absolute().as_uri()}?immutable=1", uri=True))
     connection = sqlite3.connect(":memory:")
     connection.deserialize(source)
+    return closing(connection)
+
+
+def open_rows(
+    app: str, reviews: Iterable[Review], answers: Iterable[Answer]
+) -> "closing[Connection]":
+    """Put a bundle's content into a database in memory, to be searched like any other copy."""
+    connection = sqlite3.connect(":memory:")
+    create_tables(connection)
+    connection.execute(ADD_APP, (app,))
+    merge = Merge(connection, (), None)
+    for review in reviews:
+        merge.merge(review)
+    for answer in answers:
+        Answers(connection).save(app, answer)
     return closing(connection)
 
 

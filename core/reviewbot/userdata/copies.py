@@ -4,19 +4,21 @@ import os
 import shutil
 import zipfile
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import IO, TypeVar
 
 from reviewbot.database import FILE, DatabaseError
-from reviewbot.database.erasure import Connection, open_copy
+from reviewbot.database.erasure import Connection, open_copy, open_rows
+from reviewbot.reviews import Review
 from reviewbot.sources.files import ZIP_ERRORS
 from reviewbot.userdata.archive import INDEX
 
+BUNDLED_REVIEWS = "voice.json"
 CHUNK = 2**22
-UNREADABLE = (OSError, DatabaseError, MemoryError, OverflowError, *ZIP_ERRORS)
+UNREADABLE = (OSError, ValueError, DatabaseError, MemoryError, OverflowError, *ZIP_ERRORS)
 
 Result = TypeVar("Result")
 
@@ -40,8 +42,8 @@ class Copy:
         """Yield the answer of each database inside, or None for one that cannot be read."""
         for path in self._files() if self.kind not in (Kind.MODEL, Kind.OTHER) else ():
             try:
-                if (source := _database_in(path)) is not None:
-                    with open_copy(source) as connection:
+                if database := _database_in(path):
+                    with database as connection:
                         yield question(connection)
             except UNREADABLE:
                 yield None
@@ -101,13 +103,21 @@ def _kind(path: Path, parts: tuple[str, ...]) -> Kind | None:
     return Kind.OTHER
 
 
-def _database_in(path: Path) -> Path | bytes | None:
+def _database_in(path: Path) -> "closing[Connection] | None":
     if path.suffix == ".sqlite":
-        return path
+        return open_copy(path)
     if path.suffix != ".zip" and not zipfile.is_zipfile(path):
         return None
     with zipfile.ZipFile(path) as archive:  # into memory, so that a kill leaves no new copy
-        return archive.read(FILE) if FILE in archive.namelist() else None
+        if FILE in archive.namelist():
+            return open_copy(archive.read(FILE))
+        if BUNDLED_REVIEWS in archive.namelist():
+            from reviewbot.userdata.sharing import Shared  # slow to import
+
+            shared = Shared.model_validate_json(archive.read(BUNDLED_REVIEWS))
+            reviews = (Review(app=shared.app, **dict(review)) for review in shared.reviews)
+            return open_rows(shared.app, reviews, shared.answers)
+    return None
 
 
 def _has_any(file: IO[bytes], needles: Collection[bytes], start: bytes = b"") -> bool:

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from reviewbot.database import DEFAULT_APP, Database, erasure
@@ -47,9 +47,11 @@ class Home:
         if wanted not in ids and (wanted or not ids):
             for copy in self.copies:
                 ids.update(self.app_of(a) for apps in copy.ask(erasure.apps_in) for a in apps or ())
+        if not ids:
+            raise ReviewbotError("reviewbot has no app, so there is nothing to erase.")
         apps = Apps(sorted(ids), self.database.profiles)
         app = apps.existing(wanted)
-        if whole_name and wanted and ids and not apps.named(wanted):
+        if whole_name and wanted and not apps.named(wanted):
             raise ReviewbotError(f"To erase all of {app} without a question, give its whole name.")
         return app
 
@@ -288,13 +290,8 @@ class ReviewErasure(Erasure):
 
 
 def _needles(texts: Sequence[str]) -> set[bytes]:
-    def forms() -> Iterator[str]:
-        for text in texts:  # a short text counts only as a whole value in a bundle's JSON
-            yield text if is_distinctive(text) else _quoted(text)
-        for text in texts:
-            yield from PIECE.findall(text) or [_quoted(text)]
-
-    return _encoded(islice(forms(), NEEDLES))
+    pieces = (piece for text in texts for piece in PIECE.findall(text))
+    return _encoded(islice(chain(filter(is_distinctive, texts), pieces), NEEDLES))
 
 
 def _quoted(text: str) -> str:

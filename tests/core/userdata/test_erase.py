@@ -147,10 +147,24 @@ def test_a_backup_in_the_folder_goes_and_a_sheet_there_is_only_named(cli, import
     assert (cli.home / "clean.zip").exists()
 
 
+def test_a_review_is_found_in_a_bundle_when_nothing_else_has_it(cli, imported, tmp_path):
+    imported(OTHER)
+    cli("backup", tmp_path / "before.zip")
+    imported(PRIVATE)
+    with versions.new_version(cli.home, "com.acme") as folder:
+        (folder / "manifest.json").write_text("{}")
+    cli("models", "export", cli.home / "voice.zip")
+    Path(cli("backup", "--restore", tmp_path / "before.zip", "--yes").stderr.split()[-1]).unlink()
+    assert traces(cli.home, "Xylophonist") == [cli.home / "voice.zip"]
+    assert "(only in a copy)" in cli("erase", "--id", "gp:private", "--yes").stderr
+    assert traces(cli.home, "Xylophonist") == []
+
+
 def test_a_part_of_a_name_does_not_erase_an_app_unasked(cli, imported):
     imported(OTHER, app="com.acme.pro")
     assert "whole name" in cli.fails("erase", "--all", "--app", "com.acme", "--yes")
     assert "all of com.acme.pro" in cli("erase", "--all", "--app", "pro", typed="y\n").stderr
+    assert "nothing to erase" in cli.fails("erase", "--all", "--yes")
 
 
 TABLE = Review("Great app", 5, "com.acme", author="Ana Roy", at=NOON)
