@@ -24,20 +24,24 @@ def app_store_id_of(app: str, profile: Profile) -> str:
 
 class Apps:
     def __init__(self, ids: Sequence[str], profiles: Profiles) -> None:
-        self.ids, self._files = ids, profiles
+        self.ids, self._saved = ids, profiles
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:
         return {app: self._profile(app) for app in self.ids}
 
+    @cached_property
+    def joined(self) -> dict[str, str]:
+        return self._saved.joined()
+
     def owner(self, name: str) -> str | None:
-        """Return the app that has exactly this id, package or App Store id."""
+        """Return the app that has exactly this id, package or App Store id, or had the id."""
         if name in self.ids:
             return name
         found = [app for app in self.ids if name and name in self._store_ids(app)]
         if len(found) > 1 and not all(self._agree(*pair) for pair in combinations(found, 2)):
             raise ReviewbotError(_conflict(found, name))
-        return found[0] if found else None
+        return found[0] if found else self.joined.get(name)
 
     def existing(self, wanted: str | None, *, exact: bool = False) -> str:
         """Return the app with this name, or else the only one that has it as a part of a name."""
@@ -81,7 +85,7 @@ class Apps:
 
     def with_profile(self, app: str, profile: Profile) -> "Apps":
         """Return the apps as they would be after a change to one profile."""
-        changed = Apps(sorted({*self.ids, app}), self._files)
+        changed = Apps(sorted({*self.ids, app}), self._saved)
         changed.profiles[app] = profile
         return changed
 
@@ -97,7 +101,7 @@ class Apps:
 
     def _profile(self, app: str) -> Profile:
         try:
-            return self._files.get(app)
+            return self._saved.get(app)
         except ReviewbotError:  # a mistake in one app's file must not stop work on the others
             return Profile()
 
@@ -114,7 +118,8 @@ class Apps:
         return all(a == b or not (a and b) for a, b in pairs)
 
     def _names(self, app: str) -> list[str]:
-        names = (app, self.profiles[app].name, *self._store_ids(app))
+        old_ids = (old for old, into in self.joined.items() if into == app)
+        names = (app, self.profiles[app].name, *self._store_ids(app), *old_ids)
         return [normalised(name) for name in names if name]
 
     def _all_names(self) -> list[str]:

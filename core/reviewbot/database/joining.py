@@ -48,8 +48,7 @@ def join(
             answers.save(into, answer)  # under the same number
     for table in ("retired", "former", "ratings", "calls"):
         connection.execute(f"UPDATE OR IGNORE {table} SET app = ? WHERE app = ?", (into, app))
-    # Made ids and tombstones are hashes of the old name, which `Merge` must therefore know.
-    connection.execute("INSERT OR IGNORE INTO former VALUES (?, 'app', '', ?)", (into, app))
+    profiles.remember_joined(into, app)  # scripts still use the old id, and tombstones hash it
     connection.execute("DELETE FROM apps WHERE app = ?", (app,))
     return Joined(app, into, reviews, len(twins), snapshot)
 

@@ -20,7 +20,7 @@ Value = tuple[str, str, str]  # a field, the contact's name, and the text
 
 def names_of(connection: sqlite3.Connection, app: str) -> list[str]:
     """Return the app's id, and then each other name that its reviews may have had."""
-    query = "SELECT value FROM former WHERE app = ?1 AND field = 'app' AND value != ?1"
+    query = "SELECT DISTINCT value FROM former WHERE app = ?1 AND field = 'app' AND value != ?1"
     return [app, *(name for (name,) in connection.execute(query, (app,)))]
 
 
@@ -61,6 +61,16 @@ class Profiles:
         for value in (*_values(self.get(app)), *others):
             if value not in known:
                 self.connection.execute(query, (*value, app))
+
+    def remember_joined(self, app: str, old_id: str) -> None:
+        """Record the id of an app that was joined into this one."""
+        query = "INSERT OR IGNORE INTO former VALUES (?, 'app', 'joined', ?)"
+        self.connection.execute(query, (app, old_id))
+
+    def joined(self) -> dict[str, str]:
+        """Map the id of each app that was joined into another to that other's."""
+        query = "SELECT value, app FROM former WHERE field = 'app' AND name = 'joined'"
+        return dict(self.connection.execute(query))
 
     def is_set(self, app: str) -> bool:
         return self.get(app) != Profile()

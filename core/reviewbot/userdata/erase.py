@@ -121,6 +121,8 @@ class Erasure:
         """Mark the app's models, and the zips that have them."""
         folder = self.database.home
         for name in names_of(self.database.connection, app):
+            if self.home.app_of(name) != app:  # a package that was once set by mistake
+                continue
             ranker_path = versions.ranker_path(folder, name)
             found = versions.folder_of(folder, name).glob("*")
             self.model_paths.update(p for p in found if (ranker if p == ranker_path else generator))

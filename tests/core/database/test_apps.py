@@ -101,6 +101,16 @@ def test_a_hand_edit_joins_two_apps_and_a_snapshot_parts_them_again(cli, tmp_pat
     assert reviews(cli) == {APPLE_ID: 1, PACKAGE: 0}
 
 
+def test_the_id_of_a_joined_app_still_names_it_but_not_for_a_socket_client(database):
+    database.add([Review("Slow", 2, "ours"), Review("Fine", 4, PACKAGE)])
+    database.profiles.set("ours", Profile(package=PACKAGE))
+    assert [(each.app, each.into) for each in database.join_apps()] == [("ours", PACKAGE)]
+    for find in (database.known_app, database.choose_app, database.app_for):
+        assert find("ours") == PACKAGE
+    with pytest.raises(ReviewbotError, match="has no app ours"):
+        database.known_app("ours", exact=True)
+
+
 def test_two_packages_cannot_have_one_app_store_id(several, cli):
     cli.home = several.home
     assert "cannot both have 123456" in cli.fails("app", "--app", "maps", "--app-store-id", 123456)
