@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from reviewbot import Database, Inbox
-from reviewbot.publishing.sheets import Sheet, sheet_rows
+from reviewbot.publishing.sheet_rows import sheet_rows
+from reviewbot.publishing.sheets import Sheet
 from support.product import Loaded
 
 RELEASE = Path(__file__).parents[1] / "release"

@@ -111,7 +111,7 @@ def write(drafted: Drafted, format: Format, out: TextIO) -> None:
         # In ASCII, it survives any console or pipe.
         out.writelines(json.dumps(_json_line(*each)) + "\n" for each in drafted)
     elif format is Format.CSV:
-        from reviewbot.publishing.sheets import drafts_table
+        from reviewbot.publishing.sheet_rows import drafts_table
 
         write_csv(drafts_table(drafted), out)
     else:
@@ -137,7 +137,7 @@ def _json_line(analysis: "Analysis", drafts: Sequence[Draft]) -> dict[str, objec
 
 def _write_file(drafted: Drafted, format: Format, path: Path) -> None:
     if format in (Format.CSV, Format.XLSX):
-        from reviewbot.publishing.sheets import CHOICES, drafts_table
+        from reviewbot.publishing.sheet_rows import CHOICES, drafts_table
 
         write_sheet(drafts_table(drafted), path, format is Format.XLSX, CHOICES)
     else:
@@ -165,7 +165,7 @@ def _format_of(output: Path | None) -> Format:
 
 
 def _output_file(output: Path, inputs: Iterable[Path], yes: bool) -> OutputFile:
-    from reviewbot.publishing.sheets import is_drafts_sheet
+    from reviewbot.publishing.sheet_rows import is_drafts_sheet
 
     if output.exists() and any(map(output.samefile, inputs)):
         raise ReviewbotError(

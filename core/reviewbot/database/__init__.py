@@ -28,7 +28,6 @@ from reviewbot.profile import History
 from reviewbot.reviews import Pair, Reply, Review, Store, now, start_of
 from reviewbot.settings import home_folder
 
-
 DatabaseError = sqlite3.DatabaseError
 Unavailable = sqlite3.OperationalError  # busy, full or read-only, but not damaged
 

@@ -20,7 +20,8 @@ from reviewbot.inbox import REPLIED, Conflict, Inbox, reply_fault
 from reviewbot.publishing import client as clients
 from reviewbot.publishing.approvals import Approved, reply_mark, review_mark
 from reviewbot.publishing.client import Refused, StoreClient, Unreadable, Unsure, with_retries
-from reviewbot.publishing.sheets import Sheet, sheet_rows
+from reviewbot.publishing.sheet_rows import sheet_rows
+from reviewbot.publishing.sheets import Sheet
 from reviewbot.publishing.sync import connect
 from reviewbot.reviews import DAY, Listed, Review, Send, SendState, Store, normalised, same_reply
 

@@ -9,7 +9,8 @@ import pytest
 from openpyxl import load_workbook
 
 from reviewbot.database import Database
-from reviewbot.publishing.sheets import Seal, Sheet, sheet_rows
+from reviewbot.publishing.sheet_rows import Checksums, sheet_rows
+from reviewbot.publishing.sheets import Sheet
 from reviewbot.reviews import Review
 from support.product import Cli, write_csv
 
@@ -112,7 +113,7 @@ def as_drafted(row, text):
     return approving(row, text) | {
         "draft_2": "",
         "draft_3": "",
-        "seal": str(Seal.of(review, [text])),
+        "seal": str(Checksums.of(review, [text])),
     }
 
 

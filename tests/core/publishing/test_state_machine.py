@@ -10,7 +10,7 @@ import pytest
 
 from reviewbot import Database, Inbox
 from reviewbot.inbox import Conflict
-from reviewbot.publishing.sheets import Seal
+from reviewbot.publishing.sheet_rows import Checksums
 from reviewbot_cli.commands import publish
 from support.fake_stores import PACKAGE, let_time_pass
 from support.product import write_csv
@@ -59,7 +59,7 @@ class Team:
                 row = [review.id, PACKAGE, review.store, review.rating, review.text, "yes", text]
                 self.rows = [
                     *(r for r in self.rows if r[0] != review.id),
-                    [*row, Seal.of(review, [text])],
+                    [*row, Checksums.of(review, [text])],
                 ]
         write_csv(self.sheet, [HEADER, *self.rows])
 
