@@ -34,9 +34,9 @@ def local_encoder() -> Path | None:
 def _address(url: str) -> str:
     parts = urlsplit(url)
     if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-        raise ValueError(f"{url!r} is not an address like http://127.0.0.1:11434/v1")
-    if "@" in parts.netloc or "\\" in url:
-        raise ValueError("the address may hold no user name, password or backslash")
+        raise ValueError("it is not an address like http://127.0.0.1:11434/v1")
+    if "@" in parts.netloc or parts.query or "\\" in url:  # the first two could hold a key
+        raise ValueError("the address may hold no user name, password, query or backslash")
     return url.rstrip("/")
 
 
@@ -59,6 +59,7 @@ class Settings(BaseModel):
     device: Device = "auto"
     llm_url: Annotated[str, AfterValidator(_address)] = ""
     llm_model: str = ""
+    llm_key: str = ""  # a file that holds the API key
     llm_seconds: float = Field(default=60.0, gt=0, le=600)
     llm_consent: str = ""  # the one other machine that reviews may be sent to
     play_key: str = ""

@@ -8,8 +8,8 @@ import typer
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import checked
-from reviewbot.settings import Device, Settings, home_folder
-from reviewbot_cli.terminal import show_fields
+from reviewbot.settings import Device, Settings, home_folder, host_of
+from reviewbot_cli.terminal import say, show_fields
 
 
 def settings(
@@ -18,6 +18,9 @@ def settings(
         str | None, typer.Option(help="An OpenAI-compatible server for `tailor`; '' for none.")
     ] = None,
     llm_model: Annotated[str | None, typer.Option(help="By default, its first model.")] = None,
+    llm_key: Annotated[
+        str | None, typer.Option(help="A file that holds its API key; '' for none.")
+    ] = None,
     llm_seconds: Annotated[float | None, typer.Option(help="How long to wait for it.")] = None,
     llm_consent: Annotated[
         str | None, typer.Option(help="Agree that reviews go to this host, off this machine.")
@@ -33,6 +36,7 @@ def settings(
         "device": device,
         "llm_url": llm_url,
         "llm_model": llm_model,
+        "llm_key": llm_key and _key_path(llm_key),
         "llm_seconds": llm_seconds,
         "llm_consent": llm_consent,
         "play_key": play_key and _key_path(play_key),
@@ -41,19 +45,37 @@ def settings(
         "app_store_issuer": app_store_issuer,
     }
     changes = {name: value for name, value in given.items() if value is not None}
-    new = checked(Settings, Settings.of(home).model_dump() | changes, "the settings")
-    if llm_url:
-        from reviewbot.drafting.chat import require_server
+    old = Settings.of(home)
+    new = checked(Settings, old.model_dump() | changes, "the settings")
+    if llm_url or llm_key:
+        from reviewbot.drafting.chat import key_of, require_server
 
-        require_server(new)
+        if llm_url:
+            require_server(new)
+        if llm_key:
+            key_of(new)
+    moved = old.llm_url and host_of(new.llm_url) != host_of(old.llm_url)
+    if moved and old.llm_key and llm_key is None:
+        new = new.model_copy(update={"llm_key": ""})
+        say("The API key was for the earlier server, so it is cleared. --llm-key sets one.")
     if changes:
         new.save(home)
-    show_fields(new.model_dump() | {"file": home / "settings.toml"})
+    fields = new.model_dump()
+    keys = {name: _shown(value) for name, value in fields.items() if name.endswith("_key")}
+    show_fields(fields | keys | {"file": home / "settings.toml"})
+
+
+def _shown(path: str) -> str:
+    """Hide a value that names no file, since someone may have pasted the key into the settings."""
+    return path if not path or _is_file(path) else "(no such file)"
+
+
+def _is_file(path: str) -> bool:
+    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113 (pathlib may raise)
 
 
 def _key_path(given: str) -> str:
-    """The error does not repeat what was given, which may be the key itself."""
-    path = Path(given).expanduser()
-    if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on so long a name)
+    """Return the absolute path. The error does not repeat `given`, which may be the key itself."""
+    if not _is_file(given):
         raise ReviewbotError("There is no such key file. Give its path, not its contents.")
-    return str(path.absolute())
+    return str(Path(given).expanduser().absolute())

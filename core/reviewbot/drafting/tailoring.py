@@ -21,9 +21,7 @@ TASKS = {
     "translate": "Translate the draft",
 }
 # Such as 'Here is the reply:'.
-PREAMBLE = re.compile(
-    r"\A(?:<think>.*?</think>\s*)?(?:[^\n:.!?]{0,60}:\s*(?=[\"“])|[^\n]*:\n)?", re.S
-)
+PREAMBLE = re.compile(r"\A(?:[^\n:.!?]{0,60}:\s*(?=[\"“])|[^\n]*:\n)")
 LONGEST = 8000  # characters of the model's answer that are read
 
 
