@@ -1,13 +1,13 @@
 """The arguments that several commands share, and the reading of their files."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reviewbot.database import Database
+from reviewbot.reviews import Store
 from reviewbot.sources.columns import Columns
 from reviewbot.sources.files import sources
 from reviewbot.sources.reviews import Reading, ReviewFile, read_source
@@ -20,6 +20,10 @@ Files = Annotated[
 App = Annotated[
     str | None, typer.Option("--app", help="The app, where a file names none.", show_default=False)
 ]
+FileStore = Annotated[
+    Store | None,
+    typer.Option("--store", help="The store, where a file names none.", show_default=False),
+]
 Encoding = Annotated[str, typer.Option(help="For a file that is neither UTF-8 nor UTF-16.")]
 ColumnNames = Annotated[
     list[str] | None,
@@ -29,7 +33,7 @@ Port = Annotated[int, typer.Option(min=1024, max=65535, help="The server's port 
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 DAY = ["%Y-%m-%d"]
-SKIPS_SHOWN = 10
+PROBLEMS_SHOWN = 10  # skipped rows, and as many warnings
 
 
 def read_files(
@@ -39,14 +43,59 @@ def read_files(
     encoding: str = "utf-8",
     columns: Sequence[str] | None = None,
     with_replies: bool = False,
+    store: Store | None = None,
 ) -> list[ReviewFile]:
-    """Reads every file before any is used, so that one bad file leaves nothing half done."""
-    named = Columns.parse(columns or ())
-    reading = Reading(encoding, named, with_replies, cache(lambda: database.choose_app(app)))
+    """Read every file before any is used, so that one bad file leaves nothing half done."""
+    reading = Reading(
+        encoding,
+        Columns.parse(columns or ()),
+        with_replies,
+        store,
+        default_app=lambda: database.choose_app(app),
+        app_with_id=lambda app_id: app_id,
+        app_with_name=lambda name: "" if app else _app_with_name(database, name),
+    )
     files = [read_source(source, reading) for path in paths or () for source in sources(path)]
-    for file in files:
-        for line, reason in list(file.reasons.items())[:SKIPS_SHOWN]:
-            say(f"{file.name}, line {line} skipped: {reason}.", "yellow")
-        if (more := file.skipped - SKIPS_SHOWN) > 0:
-            say(f"{file.name}: {count(more, 'more row')} skipped.", "yellow")
+    _show_problems(files)
+    found = [pair for file in files for pair in file.counts]
+    if found and app and reading.app_with_id(app) not in {name for name, _ in found}:
+        say(f"--app {app} was not used, because every row names another app.", "yellow")
+    if found and store and store not in {name for _, name in found}:
+        say(f"--store {store} was not used, because every row is from the other store.", "yellow")
     return files
+
+
+def _app_with_name(database: Database, name: str) -> str:
+    """Return the one app that has this name, else "". With no apps yet, the name makes one."""
+    if not (apps := database.apps()):
+        return name
+    found = [
+        app
+        for app in apps
+        if name.casefold() in (app.casefold(), database.profiles.get(app).name.casefold())
+    ]
+    return found[0] if len(found) == 1 else ""
+
+
+def _show_problems(files: Sequence[ReviewFile]) -> None:
+    skips = [
+        f"{file.name}, line {line} skipped: {reason}."
+        for file in files
+        for line, reason in file.reasons.items()
+    ]
+    warnings = [warning for file in files for warning in _warnings(file)]
+    for message in (*skips[:PROBLEMS_SHOWN], *warnings[:PROBLEMS_SHOWN]):
+        say(message, "yellow")
+    if (more := sum(file.skipped for file in files) - PROBLEMS_SHOWN) > 0:
+        say(f"{count(more, 'more row')} skipped.", "yellow")
+    if (more := len(warnings) - PROBLEMS_SHOWN) > 0:
+        say(f"{count(more, 'more warning')}. Import fewer files at once to see them.", "yellow")
+
+
+def _warnings(file: ReviewFile) -> Iterator[str]:
+    for sheet in file.layout.unread_sheets:
+        yield f'{file.name}: the sheet "{sheet}" was not read, as it lacks a needed column.'
+    for warning, (line, times) in file.warnings.items():
+        where = f"{file.name}, line {line}" if line else file.name
+        others = f" and {times - 1:,} more" if times > 1 else ""
+        yield f"{where}{others}: {warning}."

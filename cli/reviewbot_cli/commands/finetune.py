@@ -9,15 +9,17 @@ import typer
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
 from reviewbot.profile import Profile
+from reviewbot.reviews import Store
 from reviewbot_cli.commands.evaluate import show_scores
 from reviewbot_cli.commands.import_ import add_files
-from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
+from reviewbot_cli.options import App, ColumnNames, Encoding, Files, FileStore, read_files
 from reviewbot_cli.terminal import count, messages, progress_bars, say, show_fields
 
 
 def finetune(
     files: Files = None,
     app: App = None,
+    store: FileStore = None,
     base: Annotated[
         Path | None, typer.Option(help="Continue from a model that `pretrain` wrote.")
     ] = None,
@@ -29,7 +31,7 @@ def finetune(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Import the files, then learn the app's replies."""
-    finetune_files(files, app, base, since, columns, encoding)
+    finetune_files(files, app, base, since, columns, encoding, store)
     say("Next: `reviewbot draft FILE`, or `reviewbot extension` and `reviewbot serve`.")
 
 
@@ -40,9 +42,10 @@ def finetune_files(
     since: str | None = None,
     columns: list[str] | None = None,
     encoding: str = "utf-8",
+    store: Store | None = None,
 ) -> None:
     with Database() as database:
-        read = read_files(database, files, app, encoding, columns, with_replies=True)
+        read = read_files(database, files, app, encoding, columns, with_replies=True, store=store)
         add_files(database, read)
         named = {name for file in read for name in file.apps}
         answered = set(filter(database.has_replies, named))

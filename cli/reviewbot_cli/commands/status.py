@@ -5,32 +5,34 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
-from rich.table import Table
+from rich.table import Column, Table
 
 from reviewbot.database import AppCounts, Database
+from reviewbot.database.ratings import count_ratings
 from reviewbot.models import versions
 from reviewbot.models.versions import Record
 from reviewbot.settings import home_folder
 from reviewbot_cli.terminal import count, plain, screen
 
+HEADER = ("Reviews", "Replies", "Ratings only", "Model", "Drafts as is", "Edited", "Ignored")
 # A fine-tune is worth its time from this many new replies, or a quarter more than it last had.
 NEW_REPLIES = range(20, 200)
 
 
 def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Show each app's reviews, replies and model, and what became of its drafts."""
+    """Show each app's reviews, replies, ratings and model, and what became of its drafts."""
     home = home_folder()
     with Database(home) as database:
         apps = [_app(database, counts) for counts in database.counts()]
     if as_json:
         print(json.dumps({"home": str(home), "apps": apps}))
         return
-    names = ("App", "Reviews", "Replies", "Model", "Drafts as they were", "Edited", "Ignored")
-    table = Table(*names, box=None, pad_edge=False)
+    table = Table(Column("App", overflow="fold"), *HEADER, box=None, pad_edge=False)
     for app in apps:
         model = f"version {app['model']}" if app["model"] else "not trained"
         uses = map(str, app["drafts"].values())
-        table.add_row(plain(app["app"]), f"{app['reviews']:,}", f"{app['replies']:,}", model, *uses)
+        numbers = (f"{app[name]:,}" for name in ("reviews", "replies", "ratings_without_text"))
+        table.add_row(plain(app["app"]), *numbers, model, *uses)
     screen.print(table if apps else "There are no reviews yet. Start with: reviewbot setup")
     for app in apps:
         if app["finetune_due"]:
@@ -49,6 +51,7 @@ def _app(database: Database, counts: AppCounts) -> dict[str, Any]:
     new = 0 if known is None else max(0, counts.replies - known)
     return {
         **asdict(counts),
+        "ratings_without_text": count_ratings(database, counts.app),
         **database.profiles.get(counts.app).model_dump(include={"name", "category"}),
         "model": int(model.name) if model else None,
         "drafts": Inbox(database).outcomes(counts.app),

@@ -1,1 +1,1 @@
-"""Readers for the places that reviews come from."""
+"""Readers for the files and API responses that reviews come from."""

@@ -1,4 +1,4 @@
-"""Finds the files behind a path, which may be a wildcard, a folder or a zip."""
+"""Finds the files behind a path (a wildcard, a folder or a zip), and opens them."""
 
 import glob
 import io
@@ -45,17 +45,19 @@ def sources(pattern: Path) -> Iterator[Source]:
     matches = [] if pattern.exists() else sorted(map(Path, glob.glob(str(pattern))))  # noqa: PTH207
     for path in matches or [pattern]:
         if path.is_dir():
-            inside = (p for p in path.rglob("*") if _readable(p.relative_to(path)) and p.is_file())
-            yield from _some(path, map(Source.of, sorted(islice(inside, limits.MEMBERS + 1))))
+            inside = (p for p in path.rglob("*") if _is_table(p.relative_to(path)) and p.is_file())
+            yield from _checked_list(
+                path, map(Source.of, sorted(islice(inside, limits.MEMBERS + 1)))
+            )
         elif path.suffix.lower() == ".zip":
             with opened_zip(Source.of(path).path) as archive:
                 members = sorted(archive.infolist(), key=lambda member: member.filename)
-                yield from _some(
+                yield from _checked_list(
                     path,
                     (
                         Source(m.filename, m.file_size, partial(archive.open, m), path)
                         for m in members
-                        if _readable(PurePath(m.filename))
+                        if _is_table(PurePath(m.filename))
                     ),
                 )
         else:
@@ -64,7 +66,7 @@ def sources(pattern: Path) -> Iterator[Source]:
 
 @contextmanager
 def opened_zip(path: Path, limit: int = limits.FILE) -> Iterator[zipfile.ZipFile]:
-    """A member is never read past its stated size, so the stated sizes bound the work."""
+    """Open a zip that unpacks to `limit` bytes at most. No member is read past its stated size."""
     with zip_errors(path.name), zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
         limits.require_size(f"{path.name}, unpacked,", size, limit)
@@ -81,23 +83,8 @@ def zip_errors(name: str) -> Iterator[None]:
         ) from error
 
 
-def _readable(path: PurePath) -> bool:
-    """Systems and spreadsheets leave files of their own beside the user's."""
-    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
-    return path.suffix.lower() in SUFFIXES and not hidden
-
-
-def _some(path: Path, found: Iterator[Source]) -> list[Source]:
-    listed = list(found)
-    if not listed:
-        raise ReviewbotError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}.")
-    if len(listed) > limits.MEMBERS:
-        raise ReviewbotError(f"{path} holds over {limits.MEMBERS:,} files. Import them in parts.")
-    return listed
-
-
 def lines_of(source: Source, encoding: str, longest: int = limits.LINE) -> Iterator[str]:
-    """A byte order mark overrules `encoding`."""
+    """Yield the file's lines. A byte order mark overrules `encoding`."""
     with source.open() as file:
         try:
             codec = webencodings.decode(file.read(4), encoding)[1].codec_info.name
@@ -121,3 +108,18 @@ def lines_of(source: Source, encoding: str, longest: int = limits.LINE) -> Itera
                 f"{source.name} is not {encoding} text. Save it as CSV UTF-8, "
                 "or name its encoding, as in --encoding windows-1252."
             ) from error
+
+
+def _is_table(path: PurePath) -> bool:
+    """Tell a user's table from the files that systems and spreadsheets leave beside it."""
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and not hidden
+
+
+def _checked_list(path: Path, found: Iterator[Source]) -> list[Source]:
+    listed = list(found)
+    if not listed:
+        raise ReviewbotError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}.")
+    if len(listed) > limits.MEMBERS:
+        raise ReviewbotError(f"{path} holds over {limits.MEMBERS:,} files. Import them in parts.")
+    return listed

@@ -5,7 +5,7 @@ from reviewbot.errors import ReviewbotError
 CELL = 10_000  # characters; the stores allow reviews and replies of up to about 6,000
 LINE = 1_000_000  # characters
 FILE = 2_000_000_000  # bytes, also of an archive once it is unpacked
-WHOLE_FILE = 100_000_000  # for JSON and xlsx, which are held in memory
+WHOLE_FILE = 100_000_000  # for JSON, XML and xlsx, which are held in memory
 UNPACKED_SHEET = 1_000_000_000
 MEMBERS = 5_000  # files in a folder or an archive
 

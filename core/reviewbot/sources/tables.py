@@ -1,136 +1,18 @@
-"""CSV, TSV and xlsx files as numbered rows of cells, from the header on."""
+"""Reads a file of any format as rows, with each cell under the part that it holds."""
 
-import csv
-import json
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, product
-from typing import Any
-from zipfile import ZipFile
+from functools import cache, partial
+from typing import NamedTuple
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.sources import limits
-from reviewbot.sources.columns import Columns
-from reviewbot.sources.files import Source, lines_of, zip_errors
-from reviewbot.sources.payloads import play_cells
-
-HEADER_WITHIN = 20  # lines; a title or a `sep=` line may stand above the header
-WIDEST = 500  # columns of a sheet
-
-Grid = Iterator[tuple[int, list[str]]]
-
-
-def delimited(source: Source, encoding: str, columns: Columns) -> Grid:
-    lines = lines_of(source, encoding)
-    top = list(islice(lines, HEADER_WITHIN))
-    if not any(map(str.strip, top)):
-        return
-
-    def recognised(choice: tuple[int, str]) -> tuple[int, int]:
-        line, delimiter = top[choice[0]][:10_000], choice[1]
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        known = len(columns.match(cells))
-        return known, 0 if known else len(cells) * (choice[0] == 0)
-
-    start, delimiter = max(product(range(len(top)), ",;\t|"), key=recognised)
-    reader = csv.reader(
-        chain(top[start:], lines), delimiter=delimiter, strict=True, skipinitialspace=True
-    )
-    line = start + 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = start + 1 + reader.line_num
-    except csv.Error as error:
-        raise ReviewbotError(
-            f"{source.name} is not valid CSV from line {line} ({error}). "
-            "Look there for a quotation mark that is not closed."
-        ) from error
-
-
-def sheets(source: Source, columns: Columns) -> list[tuple[str, list[tuple[int, list[str]]]]]:
-    """Each sheet's name and rows."""
-    from openpyxl import load_workbook  # slow to import
-
-    with source.open() as file, warnings.catch_warnings(action="ignore"):
-        size = sum(member.file_size for member in ZipFile(file).infolist())
-        limits.require_size(f"{source.name}, unpacked,", size, limits.UNPACKED_SHEET)
-        try:
-            with closing(load_workbook(file, read_only=True, data_only=True)) as book:
-                found = []
-                for sheet in book.worksheets:
-                    sheet.reset_dimensions()  # often stated wrongly
-                    rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                    found.append(
-                        (sheet.title, [(n, list(map(_text, r[:WIDEST]))) for n, r in rows if r])
-                    )
-        except (KeyError, ValueError, TypeError, SyntaxError) as error:
-            raise ReviewbotError(
-                f"{source.name} is not an xlsx workbook. Save it again."
-            ) from error
-    return [(name, rows[_header_in(rows, columns) :]) for name, rows in found if rows]
-
-
-def _header_in(rows: list[tuple[int, list[str]]], columns: Columns) -> int:
-    return max(range(len(rows[:HEADER_WITHIN])), key=lambda n: len(columns.match(rows[n][1])))
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value).replace("_x000D_", "")
-
-
-SPACE = re.compile(r"\s*")
-
-
-def objects(source: Source, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
-    """Numbered by line in JSON Lines, and by place in a list."""
-    number = 0
-    whole = source.suffix == ".json" or next(lines_of(source, encoding), "").strip() == "["
-    try:
-        if whole:
-            limits.require_size(source.name, source.size, limits.WHOLE_FILE)
-            text = "".join(lines_of(source, encoding, limits.WHOLE_FILE))
-            for value in _values(text):
-                for flat in _flat(value):
-                    number += 1
-                    yield number, flat
-        else:
-            for number, line in enumerate(lines_of(source, encoding), 1):
-                for flat in _flat(json.loads(line) if line.strip() else []):
-                    yield number, flat
-    except json.JSONDecodeError as error:
-        where = error.lineno if whole else number
-        raise ReviewbotError(
-            f"{source.name} is not valid JSON at line {where}: {error.msg}."
-        ) from error
-    except (AttributeError, TypeError, ValueError, RecursionError) as error:
-        raise ReviewbotError(f"{source.name} holds something other than reviews.") from error
-
-
-def _values(text: str) -> Iterator[Any]:
-    """Saved pages of an API, and JSON Lines under another name, follow one another."""
-    decoder, place = json.JSONDecoder(), 0
-    while (space := SPACE.match(text, place)) and space.end() < len(text):
-        value, place = decoder.raw_decode(text, space.end())
-        yield value
-
-
-def _flat(value: Any) -> Iterator[dict[str, object]]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _flat(item)
-    elif "comments" in value.keys() and "reviewId" in value:  # noqa: SIM118 (it must be an object)
-        yield play_cells(value)
-    elif isinstance(inner := value.get("reviews", value.get("data")), list):
-        yield from _flat(inner)
-    elif value.keys() - {"tokenPagination", "pageInfo"}:
-        yield value
-
+from reviewbot.sources.cells import store_in, value_of
+from reviewbot.sources.columns import Columns, Layout
+from reviewbot.sources.files import Source, zip_errors
+from reviewbot.sources.grids import Line, csv_lines, workbook_sheets
+from reviewbot.sources.objects import NESTED, flatten, nested_value, read_objects
 
 # The apostrophe that keeps a spreadsheet from running text as a formula.
 ESCAPE = re.compile(r"'(?='*\s*[=+\-@])")
@@ -139,72 +21,172 @@ ESCAPE = re.compile(r"'(?='*\s*[=+\-@])")
 @dataclass(frozen=True)
 class Row:
     line: int
-    cells: dict[str, str]
+    cells: dict[str, str]  # by part
     overflows: bool = False  # it has more cells than the header, so they cannot be trusted
+    warning: str = ""
+
+
+class Record(NamedTuple):
+    """A row with the file's own column names, which in JSON may differ from row to row."""
+
+    line: int
+    names: tuple[str, ...]
+    values: Sequence[str]
+    overflows: bool = False
+    warning: str = ""
 
 
 def read_rows(
-    source: Source, required: Sequence[str], encoding: str, columns: Columns
+    source: Source,
+    required: Sequence[str],
+    encoding: str,
+    columns: Columns,
+    layout: Layout | None = None,
 ) -> Iterator[Row]:
-    whole = source.suffix in (".json", ".xlsx")
+    """Yield the rows, and note in `layout` which columns they were read from."""
+    layout = layout or Layout()
+    records = partial(_records, source, required, encoding, columns)
+    conflicts = cache(lambda: _conflicts(records(Layout()), columns))
+    names: tuple[str, ...] = ()
+    for record in records(layout):
+        if record.names != names:
+            names = record.names
+            _note_header(names, columns, layout)
+        yield _row(record, columns, conflicts, layout)
+
+
+def object_row(line: int, flat: Mapping[str, object], columns: Columns) -> Row:
+    cells = flatten(flat)
+    return _row(Record(line, tuple(cells), list(cells.values())), columns, set, Layout())
+
+
+def _row(
+    record: Record, columns: Columns, conflicts: Callable[[], set[str]], layout: Layout
+) -> Row:
+    """Pick each part's cell. A table joined from two exports has two columns for one part."""
+    line, names, values, overflows, warning = record
+    cells = {}
+    for part, indexes in columns.match(names).items():
+        cells[part] = values[indexes[0]]
+        if len(indexes) > 1 and not value_of(cells[part]):
+            for index in indexes[1:]:
+                if not value_of(values[index]):
+                    continue
+                if names[index] not in conflicts():
+                    cells[part] = values[index]
+                    layout.used[part, names[index]] = None
+                    break
+                if part in ("text", "reply"):
+                    warning = warning or (
+                        f'"{names[indexes[0]]}" is empty, and "{names[index]}" was not read as '
+                        f"the {part}, since the two differ in another row"
+                    )
+    return Row(line, cells, overflows, warning)
+
+
+def _conflicts(records: Iterable[Record], columns: Columns) -> set[str]:
+    """Return the columns that differ from a preferred one in some row, so hold something else."""
+    found = set()
+    for _, names, values, *_ in records:
+        for indexes in columns.match(names).values():
+            filled = [index for index in indexes if value_of(values[index])]
+            found |= {names[index] for index in filled if values[index] != values[filled[0]]}
+    return found
+
+
+def _note_header(names: tuple[str, ...], columns: Columns, layout: Layout) -> None:
+    layout.names |= dict.fromkeys(names)
+    layout.used |= {(part, names[found[0]]): None for part, found in columns.match(names).items()}
+
+
+def _records(
+    source: Source, required: Sequence[str], encoding: str, columns: Columns, layout: Layout
+) -> Iterator[Record]:
+    whole = source.suffix in (".json", ".xml", ".xlsx")
     limits.require_size(source.name, source.size, limits.WHOLE_FILE if whole else limits.FILE)
     if not source.size:
         raise ReviewbotError(f"{source.name} is empty. Export it again.")
     if source.suffix in (".xls", ".ods", ".numbers"):
         raise ReviewbotError(f"{source.suffix} files cannot be read. Save it as xlsx or CSV UTF-8.")
     with zip_errors(source.name):
-        if source.suffix in (".json", ".jsonl", ".ndjson"):
-            yield from _object_rows(source.name, objects(source, encoding), required, columns)
+        if source.suffix in (".json", ".jsonl", ".ndjson", ".xml"):
+            yield from _object_records(source, required, encoding, columns, layout)
         elif source.suffix == ".xlsx":
-            found = sheets(source, columns)
-            fitting = [s for s in found if {*required} <= columns.match(s[1][0][1]).keys()]
-            for name, grid in fitting or found[:1] or [("", [])]:
-                yield from _grid_rows(
-                    f"{source.name} ({name})", iter(grid), required, columns, False
-                )
+            yield from _workbook_records(source, required, columns, layout)
         else:
-            yield from _grid_rows(
-                source.name, delimited(source, encoding, columns), required, columns, True
-            )
+            lines = csv_lines(source, encoding, columns)
+            yield from _grid_records(source.name, lines, required, columns, layout, is_csv=True)
 
 
-def _grid_rows(
-    name: str, grid: Grid, required: Sequence[str], columns: Columns, escaped: bool
-) -> Iterator[Row]:
-    _, header = next(grid, (0, None))
-    if header is None:
-        raise ReviewbotError(f"{name} is empty. Export it again.")
-    places = columns.places(name, header, required)
-    for line, cells in grid:
-        if any(map(str.strip, cells)) and cells != header:
-            named = {part: cells[i].strip() for part, i in places.items() if i < len(cells)}
-            if escaped:
-                named = {part: c[1:] if ESCAPE.match(c) else c for part, c in named.items()}
-            yield Row(line, named, escaped and any(map(str.strip, cells[len(header) :])))
+def _object_records(
+    source: Source, required: Sequence[str], encoding: str, columns: Columns, layout: Layout
+) -> Iterator[Record]:
+    names: dict[str, str] = {}
+    for line, cells in read_objects(source, encoding, columns, layout):
+        warning = ""
+        if "reply unknown" in cells:
+            del cells["reply state"]
+            if cells.pop("reply unknown") == "True":
+                warning = "it has a reply that the page does not include"
+        names |= cells
+        yield Record(line, tuple(cells), list(cells.values()), warning=warning)
+    if names:  # an object may leave out what it lacks, so a column is missing only if none has it
+        columns.require(source.name, tuple(names), required)
 
 
-def _object_rows(
+def _workbook_records(
+    source: Source, required: Sequence[str], columns: Columns, layout: Layout
+) -> Iterator[Record]:
+    sheets = workbook_sheets(source, columns) or {"": []}
+    fitting = [
+        title
+        for title, lines in sheets.items()
+        if lines and {*required} <= columns.match(tuple(lines[0].cells)).keys()
+    ]
+    layout.unread_sheets += [title for title in sheets if title not in fitting]
+    for title in fitting or list(sheets)[:1]:
+        name, lines = f"{source.name} ({title})", iter(sheets[title])
+        for record in _grid_records(name, lines, required, columns, layout, is_csv=False):
+            if store_in(title) and "platform" not in columns.match(record.names):
+                names, values = (*record.names, "sheet name"), [*record.values, title]
+                record = record._replace(names=names, values=values)
+            yield record
+
+
+def _grid_records(
     name: str,
-    found: Iterable[tuple[int, Mapping[str, object]]],
+    lines: Iterator[Line],
     required: Sequence[str],
     columns: Columns,
-) -> Iterator[Row]:
-    """An object may leave out what it lacks, so a column is missing only if none has it."""
-    keys: dict[str, None] = {}
-    for line, flat in found:
-        keys.update(dict.fromkeys(flat))
-        yield object_row(line, flat, columns)
-    if keys:
-        columns.require(name, list(keys), required)
+    layout: Layout,
+    is_csv: bool,
+) -> Iterator[Record]:
+    if not (first := next(lines, None)):
+        raise ReviewbotError(f"{name} is empty. Export it again.")
+    header, width = tuple(first.cells), len(first.cells)
+    columns.require(name, header, required)
+    columns.require_distinct(name, header)
+    _note_header(header, columns, layout)
+    for number, cells, warning in lines:
+        values = list(map(str.strip, cells))
+        if not any(values) or cells == first.cells:
+            continue
+        values += [""] * (width - len(values))
+        record = Record(number, header, values, is_csv and any(values[width:]), warning)
+        starts = {value[:1] for value in values}
+        if is_csv and "'" in starts:
+            values[:] = [value[1:] if ESCAPE.match(value) else value for value in values]
+        yield _with_objects_opened(record, columns) if starts & {"{", "["} else record
 
 
-def object_row(line: int, flat: Mapping[str, object], columns: Columns) -> Row:
-    values = list(flat.values())
-    cells = {part: values[found[0]] for part, found in columns.match(list(flat)).items()}
-    if any(isinstance(cell, dict | list) for cell in cells.values()):
-        return Row(line, {}, overflows=True)
-    # JSON can spell half of a surrogate pair, which nothing else can hold.
-    texts = {part: str(cell).replace("\0", "") for part, cell in cells.items() if cell is not None}
-    return Row(
-        line, {part: t.encode(errors="replace").decode().strip() for part, t in texts.items()}
-    )
+def _with_objects_opened(record: Record, columns: Columns) -> Record:
+    """Give a cell such as "{'body': 'Hi'}" the columns that the same object has in JSON."""
+    names: list[str] = []
+    values: list[str] = []
+    for name, value in zip(record.names, record.values, strict=False):
+        cells = flatten({name: nested_value(value)}) if NESTED.match(value) else {}
+        if not columns.match(tuple(cells)):
+            cells = {name: value}
+        names += cells
+        values += cells.values()
+    return record._replace(names=tuple(names), values=values)

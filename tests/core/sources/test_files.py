@@ -63,7 +63,7 @@ def test_a_play_export(tmp_path):
         ),
         Review("Title alone", 5, "a.b", "abc", at=1464739201000),
     ]
-    assert file.ratings_alone == 1
+    assert list(file.ratings) == [Review("", 5, "a.b", at=1464739201000)]
 
 
 def test_bad_rows_are_reported_by_line(tmp_path):
@@ -82,6 +82,13 @@ def test_bad_rows_are_reported_by_line(tmp_path):
         ("3 Feb 2024", ""),
         ("45325", ""),
         ("03.02.2024", ""),
+        ("3. 2. 2024", ""),
+        ("Sat 03/02/2024 00:00", "25/02/2024"),
+        ("1706918400.0", ""),
+        ("Sat Feb 03 2024 02:00:00 GMT+0200 (Eastern European Standard Time)", ""),
+        ("2024-02-02 19:00 UTC-5", ""),
+        ("Feb 2, 2024 at 4:00 PM PST", ""),
+        ("24-02-03", "24-02-03"),
     ],
 )
 def test_spellings_of_a_date(tmp_path, dates):
@@ -93,6 +100,12 @@ def test_spellings_of_a_date(tmp_path, dates):
     ("content", "message"),
     [
         (b"review,rating,date\nFine,4,03/02/2024\n", "day or the month"),
+        (b"review,rating,date\nFine,4,24-03-15\n", "could be 2024-03-15 or 2015-03-24"),
+        (b"review,rating,date\nA,4,25/02/2024\nB,4,02/25/2024\n", "in another order"),
+        (b"review,rating,date\nFine,4,240315\n", "not a date"),
+        (b"review,rating,date\nFine,4,2024-03-15 10:00 IST\n", "time zone IST"),
+        (b'review,rating\n"Fine,4\n"Best" app,5\n"Good",5\n', "from line 2"),
+        (b'review,rating\n"Say \\"hi\\" now",5\n', "quotation mark"),
         (b'review,rating\n"Fine,4\nGood,5\n', "quotation mark"),
         (b"review,rating\nCaf\xe9,4\n", "--encoding"),
         (b"review,rating,Rating\nFine,4,5\n", "two columns"),
@@ -106,6 +119,41 @@ def test_what_cannot_be_read_is_named(tmp_path, content, message):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(ReviewbotError, match=message):
         read_file(tmp_path / "a.csv")
+
+
+def test_a_short_year_last_is_read_with_a_warning(cli, tmp_path):
+    path = write_csv(tmp_path / "a.csv", [["review", "rating", "date"], ["Fine", 4, "15/03/24"]])
+    assert "read as 2024-03-15, not as 2015-03-24" in cli("import", path).stderr
+
+
+def test_stray_quotation_marks_stay_in_the_text(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        'review,rating,reply\n"Best" app ever,5,"Thanks,\n""Ana"""\n'
+        '"Two\nlines",4,"Good, fast" is our aim\n"Padded" ,3,\nBad,9,\n'
+    )
+    file = read_file(path)
+    assert list(file.reviews) == [
+        Review('"Best" app ever', 5, reply=Reply('Thanks,\n"Ana"')),
+        Review("Two\nlines", 4, reply=Reply('"Good, fast" is our aim')),
+        Review("Padded", 3),
+    ]
+    assert (list(file.warnings.values()), list(file.reasons)) == ([(2, 2)], [7])
+
+
+def test_a_quotation_mark_that_a_later_row_closes_is_reported(cli, tmp_path):
+    (path := tmp_path / "a.csv").write_text('review,rating\n"Fine,4\nGood,5\nMy screen is 7",3\n')
+    assert "line 2: one cell runs on to line 4" in cli("import", path).stderr
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+@pytest.mark.parametrize("bad", ["#REF!", "#NAME?", "#WERT!", "{'note': 'Hi'}", "{’body’: ’Hi’}"])
+def test_an_error_or_an_unknown_object_is_no_text(cli, tmp_path, name, bad):
+    rows = [ROWS[0], ["#SCAM!", "1", bad], [bad, "2", "Sorry"], ["Fine", "4", "#N/A"]]
+    write_sheet(rows, path := tmp_path / name, "xlsx" in name)
+    assert reviews_in(path) == [Review("#SCAM!", 1), Review("Fine", 4)]
+    said = cli("import", path).stderr
+    assert "line 2: the reply cell holds" in said
+    assert "line 3 skipped: the text cell holds" in said
 
 
 API_REVIEW = {
