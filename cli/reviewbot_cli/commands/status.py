@@ -27,7 +27,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
     if as_json:
         print(json.dumps({"home": str(home), "apps": apps}))
         return
-    table = Table(Column("App", overflow="fold"), *HEADER, box=None, pad_edge=False)
+    table = Table(Column("App", no_wrap=True), *HEADER, box=None, padding=(0, 1, 0, 0))
     for app in apps:
         model = f"version {app['model']}" if app["model"] else "not trained"
         uses = map(str, app["drafts"].values())
