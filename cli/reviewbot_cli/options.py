@@ -52,13 +52,13 @@ def read_files(
         with_replies,
         store,
         default_app=lambda: database.choose_app(app),
-        app_with_id=lambda app_id: app_id,
+        app_with_id=database.app_for,
         app_with_name=lambda name: "" if app else _app_with_name(database, name),
     )
     files = [read_source(source, reading) for path in paths or () for source in sources(path)]
     _show_problems(files)
     found = [pair for file in files for pair in file.counts]
-    if found and app and reading.app_with_id(app) not in {name for name, _ in found}:
+    if found and app and {app, *database.app_names().containing(app)}.isdisjoint(dict(found)):
         say(f"--app {app} was not used, because every row names another app.", "yellow")
     if found and store and store not in {name for _, name in found}:
         say(f"--store {store} was not used, because every row is from the other store.", "yellow")

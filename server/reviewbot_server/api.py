@@ -146,7 +146,7 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
 
     def _queue(self, request: protocol.QueueRequest) -> Done | list[Review]:
         """Return the answer or, if many reviews have not been analysed yet, those reviews."""
-        waiting = self.inbox.waiting(self.inbox.database.known_app(request.app))
+        waiting = self.inbox.waiting(self.inbox.database.known_app(request.app, exact=True))
         waiting = [review for review in waiting if request.store in (None, review.store)]
         if len(missing := self.assistant.not_analysed(waiting)) > QUEUE:
             return missing

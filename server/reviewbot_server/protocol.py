@@ -48,7 +48,7 @@ class About(BaseModel, frozen=True):
     review: ReviewToAnswer
 
     def review_in(self, inbox: Inbox) -> Review:
-        app, key = inbox.database.known_app(self.app), self.review.key
+        app, key = inbox.database.known_app(self.app, exact=True), self.review.key
         if key is None:
             return Review(app=app, **self.review.model_dump())
         return inbox.find(app, key, self.review.text, self.review.rating)

@@ -20,6 +20,11 @@ def test_start_the_server_then_choose_complete_and_approve(own, tmp_path):
         reviews, view = page.get_by_role("treeitem"), review_view(page)
         expect(reviews).to_have_count(6, timeout=90_000)
         expect(reviews.first).to_contain_text("charged my card twice")
+        expect(reviews.first).to_contain_text("Google Play")
+        for store, listed in (("App Store", 0), ("Both stores", 6)):
+            page.get_by_role("button", name="Filter by Store").click()
+            page.get_by_role("option", name=store).click()
+            expect(reviews).to_have_count(listed)
         reviews.first.click()
         expect(view.get_by_text("Needs a person: billing")).to_be_visible()
         chosen = view.get_by_role("option").first.locator(".text").inner_text()

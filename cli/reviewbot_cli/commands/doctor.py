@@ -124,12 +124,13 @@ def _credentials(home: Path) -> str:
     from reviewbot.publishing.sync import connect, stores
 
     settings = Settings.of(home)
-    keys = [Path(key) for key in (settings.play_key, settings.app_store_key) if key]
-    if not keys:
-        return "none are set; only `sync` and `publish` need them"
-    for key in keys:
+    for key in map(
+        Path, filter(None, (settings.play_key, settings.app_store_key, settings.llm_key))
+    ):
         if os.name == "posix" and key.exists() and key.stat().st_mode & 0o044:
             raise ReviewbotError(f"Others can read {key}. Run: chmod 600 {key}")
+    if not (settings.play_key or settings.app_store_key):
+        return "none are set for a store; only `sync` and `publish` need them"
     with Database(home) as database:
         apps = database.apps()
         clients = [connect(database, app, store) for app in apps for store in stores(database, app)]

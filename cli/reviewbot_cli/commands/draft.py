@@ -48,7 +48,7 @@ def draft(
     ] = None,
     store: Annotated[
         Store | None,
-        typer.Option(help="The store of --text. With no file, draft only for this store."),
+        typer.Option(help="Only this store. A text or file that names none is from it."),
     ] = None,
     format: Annotated[
         Format | None, typer.Option(help="By default a table, or what --output's name ends in.")
@@ -69,14 +69,14 @@ def draft(
     if text is None and rating:
         raise ReviewbotError("--rating gives the stars of a pasted review. Add --text.")
     with Database() as database:
-        read = read_files(database, files, app, encoding, columns)
+        read = read_files(database, files, app, encoding, columns, store=store)
         if text is not None:
             reviews = [_pasted_review(text, rating, database.choose_app(app), store)]
         elif read:
             reviews = Inbox.waiting_among(review for file in read for review in file.reviews)
         else:
-            waiting = Inbox(database).waiting(database.known_app(app))
-            reviews = [review for review in waiting if store in (None, review.store)]
+            reviews = Inbox(database).waiting(database.known_app(app))
+        reviews = [review for review in reviews if store in (None, review.store)]
         target = _output_file(output, (file.path for file in read), yes) if output else None
         drafted = draft_reviews(database, reviews) if reviews else []
     if not reviews:

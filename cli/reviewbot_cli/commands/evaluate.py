@@ -38,7 +38,7 @@ def evaluate(
 ) -> None:
     """Score drafts against your newest replies, with a model that has not seen them."""
     with Database() as database:
-        history = database.history_to_learn(database.choose_app(app))
+        history = database.history_to_learn(database.known_app(app))
 
         from reviewbot.assistant import Assistant
         from reviewbot_training.finetune import trial_run

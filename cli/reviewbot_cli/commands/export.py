@@ -8,7 +8,7 @@ import typer
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Reply
+from reviewbot.reviews import Reply, Store
 from reviewbot.spreadsheets import date_cell, write_sheet
 from reviewbot_cli.options import App, Yes
 from reviewbot_cli.output import OutputFile
@@ -23,6 +23,7 @@ HEADER = (
 def export(
     file: Annotated[Path, typer.Argument(help="A .csv or .xlsx file.", dir_okay=False)],
     app: App = None,
+    store: Annotated[Store | None, typer.Option(help="Only this store.")] = None,
     yes: Yes = False,
 ) -> None:
     """Write the app's reviews and replies as a table that `import` reads back."""
@@ -32,13 +33,15 @@ def export(
     with Database() as database:
         app = database.known_app(app)
         with OutputFile(file, "export", yes).writing() as filled:
-            write_sheet(_rows(database, app), filled, workbook=suffix == ".xlsx")
+            write_sheet(_rows(database, app, store), filled, workbook=suffix == ".xlsx")
     say(f"Wrote {file}")
 
 
-def _rows(database: Database, app: str) -> Iterator[list[str]]:
+def _rows(database: Database, app: str, store: Store | None) -> Iterator[list[str]]:
     yield list(HEADER)
     for review in database.everything(app):
+        if store not in (None, review.store):
+            continue
         reply = review.reply or Reply("")
         cells = (
             *(review.id, app, review.store, review.author, review.rating, review.text),

@@ -10,6 +10,7 @@ from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
 from reviewbot.profile import Profile
 from reviewbot.reviews import Store
+from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.commands.evaluate import show_scores
 from reviewbot_cli.commands.import_ import add_files
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, FileStore, read_files
@@ -45,13 +46,14 @@ def finetune_files(
     store: Store | None = None,
 ) -> None:
     with Database() as database:
+        join_apps(database)
         read = read_files(database, files, app, encoding, columns, with_replies=True, store=store)
         add_files(database, read)
         named = {name for file in read for name in file.apps}
         answered = set(filter(database.has_replies, named))
         if read and not named:
             raise ReviewbotError("No row has a review's text, so there is nothing to learn from.")
-        for name in sorted(answered or named) or [database.choose_app(app)]:
+        for name in sorted(answered or named) or [database.known_app(app)]:
             if since:
                 database.ignore_before(name, _day(since))
             learn(database, name, base)

@@ -12,12 +12,12 @@ from reviewbot.database.merging import Outcome
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Store, day_of
 from reviewbot.sources.reviews import ReviewFile
+from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, FileStore, Yes, read_files
 from reviewbot_cli.terminal import confirm, count, plain, say, screen
 
 FILES_LISTED = 10  # more than these get one line for all
 NAMES_LISTED = 40  # unused columns
-STORE_NAMES = {Store.PLAY: "Google Play", Store.APP_STORE: "App Store"}
 
 
 def import_(
@@ -44,12 +44,14 @@ def import_(
             undo(database, found)
             say("Undone. If you have fine-tuned since, do so again.")
         else:
+            join_apps(database)
             add_files(database, read_files(database, files, app, encoding, columns, store=store))
 
 
 def add_files(database: Database, files: Sequence[ReviewFile]) -> None:
     """Import the files, and say how they were read and where their rows went."""
     what = ", ".join(dict.fromkeys(file.path.name for file in files))[:200]
+    known = database.apps()
     outcomes = run_import(database, what, (f.reviews for f in files), (f.ratings for f in files))
     _show_columns(files)
     if len(files) > FILES_LISTED:
@@ -58,7 +60,7 @@ def add_files(database: Database, files: Sequence[ReviewFile]) -> None:
     else:
         for file, reviews, ratings in zip(files, outcomes.reviews, outcomes.ratings, strict=True):
             _show_outcomes([file], reviews, ratings)
-    _show_apps(files)
+    _show_apps(files, known)
 
 
 def summary(outcomes: Counter[Outcome]) -> str:
@@ -93,7 +95,7 @@ def _show_outcomes(
     say(line)
 
 
-def _show_apps(files: Sequence[ReviewFile]) -> None:
+def _show_apps(files: Sequence[ReviewFile], known: Sequence[str]) -> None:
     totals: dict[tuple[str, Store], Counter[str]] = defaultdict(Counter)
     for file in files:
         for app_and_store, counts in file.counts.items():
@@ -102,7 +104,7 @@ def _show_apps(files: Sequence[ReviewFile]) -> None:
         found = [count(counts["reviews"], "review"), count(counts["replies"], "reply", "replies")]
         if counts["ratings"]:
             found.append(f"{count(counts['ratings'], 'rating')} with no text")
-        say(f"App {app}, {STORE_NAMES[store]}: {', '.join(found)}.")
+        say(f"{'App' if app in known else 'New app'} {app}, {store.label}: {', '.join(found)}.")
     if assumed := [file for file in files if file.store_assumed]:
         say(f"Google Play is assumed for {_names(assumed)}. For Apple's, add --store app_store.")
 

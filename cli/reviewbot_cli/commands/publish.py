@@ -63,7 +63,7 @@ def publish(
             _show_log([send for send in sends if store in (None, send.review.store)])
             return
         if file:
-            approvals = Approvals.in_sheet(file, encoding)
+            approvals = Approvals.in_sheet(inbox, file, encoding)
         elif len(apps) > 1 and not all_apps:
             raise ReviewbotError(f"There are several apps: {', '.join(apps)}. Give --app or --all.")
         else:

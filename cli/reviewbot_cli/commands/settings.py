@@ -28,7 +28,9 @@ def settings(
     play_key: Annotated[str | None, typer.Option(help="A service account's JSON file.")] = None,
     app_store_key: Annotated[str | None, typer.Option(help="An API key's .p8 file.")] = None,
     app_store_key_id: Annotated[str | None, typer.Option(help="That key's id.")] = None,
-    app_store_issuer: Annotated[str | None, typer.Option(help="Its issuer's id.")] = None,
+    app_store_issuer: Annotated[
+        str | None, typer.Option(help="Its issuer's id. An individual key has none.")
+    ] = None,
 ) -> None:
     """Show or change the settings."""
     home = home_folder()

@@ -33,6 +33,8 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
         uses = map(str, app["drafts"].values())
         numbers = (f"{app[name]:,}" for name in ("reviews", "replies", "ratings_without_text"))
         table.add_row(plain(app["app"]), *numbers, model, *uses)
+        for store, reviews in app["reviews_by_store"].items():
+            table.add_row(f"  {store.label}", f"{reviews:,}", style="dim")
     screen.print(table if apps else "There are no reviews yet. Start with: reviewbot setup")
     for app in apps:
         if app["finetune_due"]:
@@ -51,6 +53,7 @@ def _app(database: Database, counts: AppCounts) -> dict[str, Any]:
     new = 0 if known is None else max(0, counts.replies - known)
     return {
         **asdict(counts),
+        "reviews_by_store": database.reviews_by_store(counts.app),
         "ratings_without_text": count_ratings(database, counts.app),
         **database.profiles.get(counts.app).model_dump(include={"name", "category"}),
         "model": int(model.name) if model else None,

@@ -7,6 +7,7 @@ import typer
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Store
+from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.commands.import_ import summary
 from reviewbot_cli.options import App
 from reviewbot_cli.terminal import say
@@ -30,6 +31,7 @@ def sync(
 
     failed = played = False
     with Database() as database:
+        join_apps(database)
         apps = (not app and database.apps()) or [database.choose_app(app)]
         ready = [(name, each) for name in apps for each in stores(database, name)]
         ready = [(name, each) for name, each in ready if store in (None, each)]

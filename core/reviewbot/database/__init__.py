@@ -151,6 +151,10 @@ class Database:
             FROM apps LEFT JOIN reviews r USING (app) GROUP BY app ORDER BY app"""
         return [AppCounts(*row) for row in self.connection.execute(query)]
 
+    def reviews_by_store(self, app: str) -> dict[Store, int]:
+        query = "SELECT marketplace, count(*) FROM reviews WHERE app = ? GROUP BY 1 ORDER BY 1 DESC"
+        return {Store(name): count for name, count in self.connection.execute(query, (app,))}
+
     def revision(self, app: str) -> int:
         """Return a number that changes with the app's history, or 0 if it never had a review."""
         row = self.connection.execute("SELECT revision FROM apps WHERE app = ?", (app,)).fetchone()
@@ -212,9 +216,7 @@ class Database:
 
     def limit(self, app: str) -> int:
         """Return the longest reply that any of the app's stores allows."""
-        query = "SELECT DISTINCT marketplace FROM reviews WHERE app = ?"
-        stores = (Store(name) for (name,) in self.connection.execute(query, (app,)))
-        return max((store.limit for store in stores), default=Store.PLAY.limit)
+        return max((store.limit for store in self.reviews_by_store(app)), default=Store.PLAY.limit)
 
     def voted(self, app: str, most: int) -> list[Review]:
         """Return the newest reviews whose votes are known."""
@@ -257,6 +259,12 @@ class Database:
         """Make a restored copy ready to replace a database that a running server has open."""
         self.revise(filter(self.revision, self.apps()))
         self.connection.execute("PRAGMA journal_mode = WAL")  # copies are saved without it
+
+    def keep_erased(self, other: "Database") -> None:
+        """Keep out the reviews that were erased from `other` too."""
+        rows = other.connection.execute("SELECT digest FROM erased")
+        with self.transaction():
+            self.connection.executemany("INSERT OR IGNORE INTO erased VALUES (?)", rows)
 
     def check(self) -> None:
         """Raise DatabaseError if the file is damaged."""

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from reviewbot.database import Database
-from reviewbot.database.merging import Outcome, id_kind
+from reviewbot.database.identity import STORE_KINDS, id_kind
+from reviewbot.database.merging import Outcome
 from reviewbot.reviews import DAY, Review, digest
 
 ADD = "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
@@ -27,7 +28,7 @@ def add_ratings(
             if row.app not in apps:
                 apps.add(row.app)
                 _add_app(database, row.app)
-            if has_id := id_kind(row.id) in ("gp", "uuid"):
+            if has_id := id_kind(row.id) in STORE_KINDS:
                 key = digest(row.id)
             else:
                 # The second of two equal rows is another rating, and the second in any export.

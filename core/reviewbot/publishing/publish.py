@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -80,10 +80,15 @@ class Approvals:
         return cls("inbox", found, [])
 
     @classmethod
-    def in_sheet(cls, path: Path, encoding: str) -> "Approvals":
+    def in_sheet(cls, inbox: Inbox, path: Path, encoding: str) -> "Approvals":
         @lru_cache(1)
         def read(_content: bytes) -> tuple[list[Approved], list[str]]:
-            return Sheet(sheet_rows(path, encoding)).approved()
+            found, problems = Sheet(sheet_rows(path, encoding)).approved()
+            app_for = cache(inbox.database.app_for)  # the app may have been joined since the draft
+            return [
+                replace(each, review=replace(each.review, app=app_for(each.review.app)))
+                for each in found
+            ], problems
 
         def stands(approved: Approved) -> bool:
             with suppress(ReviewbotError, OSError):

@@ -42,7 +42,6 @@ CHOICES = {"approved": ("yes", "1", "2", "3", "no")}
 
 PROBE = "[éśЖΩ🙂]"  # no code page has all of these, and nearly every one has some
 ACCENTED_NAME = "+"  # follows the probe if the author's name has more than ASCII
-LOCAL_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
 
 
 def outline(*parts: object) -> str:
@@ -195,19 +194,18 @@ def sheet_rows(path: Path, encoding: str) -> list[SheetRow]:
 
 def _times(cells: Sequence[str]) -> Iterator[int | None]:
     """Read a column of dates. Yield None for one that is unreadable or ambiguous."""
-    local = [found for cell in cells if (found := LOCAL_DATE.match(cell))]
-    day_first = any(int(found[1]) > 12 or found[2] == "." for found in local)
-    month_first = any(int(found[3]) > 12 for found in local)
-    orders = [day_first] if day_first != month_first else [True, False]
+    try:
+        orders = [dates.order_of(cells)[0]]
+    except ValueError:
+        orders = [dates.Order.DAY_FIRST, dates.Order.MONTH_FIRST]
     for cell in cells:
         times = {_time(cell, order) for order in orders}
         yield times.pop() if len(times) == 1 else None
 
 
-def _time(cell: str, day_first: bool) -> int | None:
+def _time(cell: str, order: dates.Order) -> int | None:
     try:
-        # A count of days may have a decimal comma.
-        return dates.milliseconds(re.sub(r"^(\d{5}),(?=\d+$)", r"\1.", cell), lambda: day_first)
+        return dates.milliseconds(cell, lambda: order)
     except (ValueError, OverflowError):
         return None
 

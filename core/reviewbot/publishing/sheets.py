@@ -8,6 +8,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.publishing.approvals import Approved, reply_mark, review_mark
 from reviewbot.publishing.sheet_encoding import EncodingCheck
 from reviewbot.publishing.sheet_rows import SheetRow, row_outline
+from reviewbot.sources.cells import NULLS, SPREADSHEET_ERROR
 
 YES = {"yes", "y", "x", "ok", "true", "approved", "approve", "✓", "✔", "✅"}
 NO = {"", "no", "n", "false", "0", "-"}
@@ -58,6 +59,8 @@ class Sheet:
             raise ReviewbotError(f"the review no longer matches its id; {cause}")
         if column in dict(row.foreign_marks()):
             self._check_place(row, column)
+        if SPREADSHEET_ERROR.fullmatch(text) or text in NULLS:
+            raise ReviewbotError(f"the reply is {text}, which a spreadsheet put there")
         if damage := self.encoding.damage(row, text):
             raise ReviewbotError(f"{damage}. {SAVE_AGAIN}")
         return Approved(review, text, checksums.review, checksums.replaces)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from reviewbot.database import DEFAULT_APP, Database
+from reviewbot.database.apps import app_store_id_of, package_of
 from reviewbot.database.merging import Outcome
 from reviewbot.database.syncs import Bookmark, bookmark, set_bookmark
 from reviewbot.errors import ReviewbotError
@@ -72,11 +73,11 @@ def likeliest(database: Database, app: str) -> Store:
 
 
 def _apple_id(database: Database, app: str) -> str:
-    return app if app.isdecimal() else _profile(database, app).app_store_id
+    return app_store_id_of(app, _profile(database, app))
 
 
 def _package(database: Database, app: str) -> str:
-    return _profile(database, app).package or (app if "." in app else "")
+    return package_of(app, _profile(database, app))
 
 
 def _profile(database: Database, app: str) -> Profile:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from reviewbot.database import FILE, Database, DatabaseError, Unavailable
@@ -54,6 +55,9 @@ def restore(home: Path, source: Path) -> Path:
         except DatabaseError as error:
             raise ReviewbotError(f"The database in {source.name} is damaged: {error}.") from error
         with Database(unpacked) as restored:  # which upgrades an older one, and refuses a newer
+            if source.resolve().is_relative_to(home.resolve()):  # so it has no erased review
+                with suppress(DatabaseError, EmptiedDatabase), Database(home) as present:
+                    restored.keep_erased(present)
             restored.prepare_to_replace()
         (parts := scratch / "parts").mkdir(mode=0o700)
         for name in (FILE, SETTINGS, *FOLDERS) if _is_backup(source) else (FILE,):

@@ -94,7 +94,7 @@ def install_bundle(database: Database, source: Path, app: str | None) -> tuple[s
             Bundle.load(folder, torch.device("cpu"))
         except (OSError, ValidationError, ReviewbotError) as error:
             raise ReviewbotError(f"{source.name} is damaged, or from a newer reviewbot.") from error
-        app = app or shared.app
+        app = database.app_for(app or shared.app)
         for answer in shared.answers:
             check_answer(answer, Contacts(shared.rules), limit=10_000)
         run_import(

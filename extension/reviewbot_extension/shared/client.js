@@ -12,7 +12,7 @@ const STATUS_MS = 10000;
 
 /**
  * @typedef {{ text: string, rating: number | null, author: string, version?: string,
- *   written_in?: string, key?: number }} Review
+ *   written_in?: string, store?: string, key?: number }} Review
  * @typedef {{ text: string, source: string, confidence: number, checks: string[] }} Draft
  * @typedef {{ text: string, sentiment: number, product: number }} Span
  * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Span[] }} Triage
@@ -23,7 +23,8 @@ const STATUS_MS = 10000;
  * @typedef {"connecting" | "ready" | "offline" | "unpaired" | "other-version"} Phase
  * @typedef {{ phase: Phase, apps: App[], tailoring?: boolean }} State
  * @typedef {{ app: string, review?: Review } & (
- *   { type: "draft", declined?: string[] } | { type: "queue" | "add_app" }
+ *   { type: "draft", declined?: string[] } | { type: "queue", store?: string }
+ *   | { type: "add_app" }
  *   | { type: "tailor", text: string, change: string }
  *   | { type: "complete" | "save" | "retire", text: string }
  *   | { type: "learn" | "approve", text: string, offered?: string[] })} Request

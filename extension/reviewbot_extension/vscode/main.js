@@ -30,6 +30,7 @@ export async function activate(context) {
   const commands = {
     "reviewbot.open": (/** @type {import("./queue.js").Entry} */ entry) => replyEditor.open(entry),
     "reviewbot.refresh": () => queue.refresh(),
+    "reviewbot.chooseStore": () => queue.chooseStore(),
     "reviewbot.approve": async () => {
       const approved = await replyEditor.approve();
       const next = approved && queue.remove(approved);

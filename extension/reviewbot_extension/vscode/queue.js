@@ -17,12 +17,17 @@ const ICONS = {
   low: ["arrow-down", "disabledForeground"],
 };
 
+/** @type {Record<string, string>} */
+const STORES = { play: "Google Play", app_store: "App Store" };
+
 export class Queue {
   #changed = new vscode.EventEmitter();
   onDidChangeTreeData = this.#changed.event;
   /** @type {AppGroup[]} */
   #groups = [];
   #server;
+  /** @type {string | undefined} */
+  #store;
 
   /** @param {Server} server */
   constructor(server) {
@@ -30,8 +35,21 @@ export class Queue {
     this.view = vscode.window.createTreeView("reviewbot.reviews", { treeDataProvider: this });
   }
 
+  async chooseStore() {
+    const stores = Object.entries(STORES).map(([store, label]) => ({ store, label }));
+    const chosen = await vscode.window.showQuickPick([
+      { store: undefined, label: "Both stores" },
+      ...stores,
+    ]);
+    if (!chosen) return;
+    this.#store = chosen.store;
+    this.view.description = chosen.store && chosen.label;
+    await this.refresh();
+  }
+
   async refresh() {
     const { phase, apps } = this.#server.state;
+    const store = this.#store;
     this.view.message =
       phase === "ready"
         ? "Reading the reviews…"
@@ -44,11 +62,12 @@ export class Queue {
           const { queue = [], waiting = 0 } = await sendRequest(this.#server, {
             type: "queue",
             app,
+            store,
           });
           return { name, waiting, entries: queue.map((queued) => ({ ...queued, app })) };
         }),
       );
-      if (apps !== this.#server.state.apps) return;
+      if (apps !== this.#server.state.apps || store !== this.#store) return;
       this.#groups = groups;
       this.#redraw();
     } catch (error) {
@@ -76,7 +95,7 @@ export class Queue {
     const listed = this.#groups.reduce((sum, group) => sum + group.entries.length, 0);
     if (this.#server.state.phase === "ready") {
       const some =
-        listed < waiting ? `The newest ${listed} of ${waiting}. Refresh for more.` : undefined;
+        listed < waiting ? `The most urgent ${listed} of ${waiting}. Refresh for more.` : undefined;
       this.view.message = waiting
         ? some
         : "No review is waiting. `reviewbot sync` fetches new ones.";
@@ -104,7 +123,11 @@ export class Queue {
     );
     const [icon, colour] = ICONS[triage.priority];
     item.iconPath = new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
-    item.tooltip = [triage.flags.join(", "), review.author, review.text].filter(Boolean).join("\n");
+    const store = STORES[review.store ?? "play"];
+    item.description = store;
+    item.tooltip = [store, triage.flags.join(", "), review.author, review.text]
+      .filter(Boolean)
+      .join("\n");
     item.command = { command: "reviewbot.open", title: "Open", arguments: [node] };
     return item;
   }

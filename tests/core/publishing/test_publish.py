@@ -29,10 +29,9 @@ from support.fake_stores import (
 from support.product import free_port, write_csv
 
 play_only = pytest.mark.parametrize("store", [FakePlay], indirect=True)
-
-
 apple_only = pytest.mark.parametrize("store", [FakeAppStore], indirect=True)
-ANSWERS = json.loads((Path(__file__).parent / "store-answers.json").read_bytes())
+CASES = Path(__file__).parents[2] / "cases"
+ANSWERS = json.loads((CASES / "store-answers.json").read_bytes())
 
 
 def approve(cli, *texts):
@@ -449,3 +448,46 @@ def test_several_apps_are_synced_together_and_published_with_all(cli, store):
     approve(cli, "One.")
     assert "--app or --all" in cli.fails("publish", "--yes")
     assert "1 sent" in cli("publish", "--all", "--yes").stderr
+
+
+@apple_only
+def test_a_file_with_apples_number_and_a_sync_give_one_app_and_one_review(cli, store):
+    store.add("The widget goes blank", 2)
+    assert (
+        f"App {PACKAGE}, App Store" in cli("import", CASES / "files/appfollow-apple-id.csv").stderr
+    )
+    cli("sync", "--full")
+    (app,) = cli.apps()
+    assert (app["app"], app["reviews_by_store"]) == (PACKAGE, {"app_store": 4})
+
+
+@apple_only
+def test_a_scrapers_number_is_no_id_of_apples(cli, store):
+    review_id = store.add("The widget goes blank every morning since the update", 2, at=1735689601)
+    cli("import", CASES / "files/apple-numeric-id.csv")
+    approve(cli, "We are looking into the widget.")
+    with Database(cli.home) as database:
+        assert [d.review.id for d in Inbox(database).decisions(PACKAGE)] == ["12345678901"]
+    assert "1 sent" in cli("publish", "--yes").stderr
+    assert store.posts == [(review_id, "We are looking into the widget.")]
+
+
+@apple_only
+def test_a_sheet_drafted_before_two_apps_were_joined_is_published(cli, store, tmp_path):
+    review_id = store.add("The widget goes blank", 2)
+    cli("app", "--app", PACKAGE, "--app-store-id", "")
+    cli("import", CASES / "files/appfollow-apple-id.csv")
+    cli("draft", "--app", APPLE_ID, "--output", path := tmp_path / "drafts.csv")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row | {"approved": "yes"} for row in csv.DictReader(file)]
+    assert "are one app" in cli("app", "--app", PACKAGE, "--app-store-id", APPLE_ID).stderr
+    assert "1 sent" in cli("publish", saved(tmp_path, rows), "--yes", "--app", PACKAGE).stderr
+    assert store.posts == [(review_id, rows[0]["draft_1"])]
+
+
+@play_only
+def test_a_spreadsheets_error_is_no_reply(cli, store, tmp_path):
+    a, b, _ = sheet(cli, tmp_path)
+    path = saved(tmp_path, [a | {"draft_1": "#NAME?"}, b | {"draft_1": "#N/A"}])
+    assert cli.attempt("publish", path, "--yes").stderr.count("a spreadsheet put there") == 2
+    assert store.posts == []

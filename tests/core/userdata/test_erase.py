@@ -72,6 +72,16 @@ def test_erasing_leaves_no_trace_and_outlasts_a_new_import(own, imported):
     assert own.apps() == traces(own.home, "fernly") == []
 
 
+def test_an_erased_review_stays_out_after_an_older_snapshot_is_restored(cli, imported):
+    imported(OTHER)
+    with Database(cli.home) as database:
+        earlier = database.snapshot("test")
+    imported(PRIVATE)
+    cli("erase", "--id", "gp:private", "--yes")
+    cli("backup", "--restore", earlier, "--yes")
+    assert "1 left out as erased" in imported(PRIVATE)
+
+
 @pytest.mark.parametrize(
     "how",
     [
