@@ -465,9 +465,9 @@ def test_a_file_with_apples_number_and_a_sync_give_one_app_and_one_review(cli, s
 def test_a_scrapers_number_is_no_id_of_apples(cli, store):
     review_id = store.add("The widget goes blank every morning since the update", 2, at=1735689601)
     cli("import", CASES / "files/apple-numeric-id.csv")
-    approve(cli, "We are looking into the widget.")
     with Database(cli.home) as database:
-        assert [d.review.id for d in Inbox(database).decisions(PACKAGE)] == ["12345678901"]
+        (review,) = (each for each in Inbox(database).waiting(PACKAGE) if each.id == "12345678901")
+        Inbox(database).approve(review, "We are looking into the widget.")
     assert "1 sent" in cli("publish", "--yes").stderr
     assert store.posts == [(review_id, "We are looking into the widget.")]
 

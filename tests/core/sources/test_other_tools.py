@@ -70,7 +70,7 @@ def test_every_field_is_read(name, expected):
 
 @pytest.mark.parametrize("name", ["app-store-scraper.csv", "app-store-scraper.json"])
 def test_a_reply_inside_an_object(cli, name):
-    assert "App default, App Store: 4 reviews, 3 replies." in cli("import", CASES / name).stderr
+    assert "New app default, App Store: 4 reviews, 3 replies." in cli("import", CASES / name).stderr
     scraped = json.loads((CASES / "app-store-scraper.json").read_text())
     assert [review.reply for review in imported(cli) if review.reply] == [
         Reply(each["developerResponse"]["body"], at(f"0{day}T10:00"))
@@ -185,7 +185,7 @@ def test_import_says_what_it_read_and_where_it_went(cli, tmp_path):
         "  Unused: Note, We said",
         "  No replies were found. If a column has them, name it with --column reply=NAME.",
         "a.csv: 1 added, 0 updated, 0 unchanged, 0 skipped. Also 1 rating with no text (1 new).",
-        "App ours, Google Play: 1 review, 0 replies, 1 rating with no text.",
+        "New app ours, Google Play: 1 review, 0 replies, 1 rating with no text.",
         "Google Play is assumed for a.csv. For Apple's, add --store app_store.",
     ]
     again = cli("import", path, "--store", "app_store", "--column", "reply=We said").stderr
@@ -198,7 +198,7 @@ def test_options_never_overrule_the_file(cli, tmp_path):
     said = cli("import", path, "--app", "ours", "--store", "app_store").stderr
     assert "--app ours was not used" in said
     assert "--store app_store was not used" in said
-    assert "App a.b, Google Play" in said
+    assert "New app a.b, Google Play" in said
 
 
 def test_another_store_and_a_flag_in_place_of_a_reply_are_reported(cli, tmp_path):
@@ -216,5 +216,5 @@ def test_sixty_exports_take_a_few_lines(cli, tmp_path):
         write_csv(folder / f"{month:02}.csv", rows)
     assert cli("import", folder).stderr.splitlines()[3:] == [
         "00.csv and 59 more files: 60 added, 0 updated, 0 unchanged, 0 skipped.",
-        "App default, Google Play: 60 reviews, 60 replies.",
+        "New app default, Google Play: 60 reviews, 60 replies.",
     ]
