@@ -14,7 +14,6 @@ from completion import without_forbidden, without_names
 from reviewbot import Assistant
 from reviewbot.database import Database
 from reviewbot.drafting.pipeline import Pipeline
-from reviewbot.drafting.voice import Voice
 from reviewbot.profile import History
 from reviewbot.reviews import Pair
 from reviewbot.sources.reviews import read_file
@@ -39,7 +38,7 @@ def measure(app: Path, assistant: Assistant) -> list[list[float]]:
     rows = []
     for size in SIZES:
         newest = slice(len(pairs) - size, None)
-        voice = Voice(History(name, tuple(pairs[newest])))
+        voice = assistant.voice(History(name, tuple(pairs[newest])))
         offered = Pipeline(voice, embeddings[newest], None).draft(analyses)
         texts = [[" ".join(draft.text.split()) for draft in drafts] for drafts in offered]
         scores = score(texts, real, [analysis.rating for analysis in analyses])

@@ -43,7 +43,7 @@ def main() -> None:
     for app, rows in apps.items():
         rows = rows[-PAIRS_PER_APP:]
         pairs = (Pair(Review(row["text"], row["rating"]), Reply(row["reply"])) for row in rows)
-        voice = Voice(History(app, tuple(pairs)))
+        voice = Voice(History(app, tuple(pairs)), None)
         for row, masked in zip(rows, voice.replies, strict=True):
             name = words(row.get("author") or "") & words(row["reply"])
             leaked = name & words(fill(masked, ""))

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -22,10 +23,12 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.models import versions
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
-from reviewbot.models.classifiers import ReviewClassifier
+from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
 from reviewbot.models.device import choose_device, gpu_errors
 from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import WIDTH, Encoder
+from reviewbot.models.kinds import Classified
+from reviewbot.profile import History
 from reviewbot.reviews import SUBJECTS, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
 from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, urgency
@@ -56,6 +59,7 @@ class Assistant:
         with gpu_errors(self.device):
             self.encoder = Encoder(encoder_folder(), self.device)
             self.analyser = Analyser(self.encoder, ReviewClassifier.shipped(self.device))
+            self.sentence_classifier = SentenceClassifier.shipped(self.device)
         self._pipelines = AppCache[Pipeline]()
         self._rankers = AppCache[Ranker]()
         self._answers = AppCache[SavedAnswers]()
@@ -165,13 +169,31 @@ class Assistant:
             database.profiles.remember(app)
             history = database.history(app).recent()
             embeddings, bundle = self.embed(history.pairs, progress), self.model(app)
-            voice = earlier.voice if earlier and earlier.voice.extend(history) else Voice(history)
-            return Pipeline(voice, embeddings, bundle)
+            if earlier and earlier.voice.extend(history):
+                return Pipeline(earlier.voice, embeddings, bundle)
+            return Pipeline(self.voice(history, progress), embeddings, bundle)
 
         version = versions.latest(database.home, app)
         state = database.revision(app), version, database.profiles.rules(app)
         with gpu_errors(self.device):
             return self._pipelines.get(app, state, load)
+
+    def voice(self, history: History, progress: Progress = no_progress) -> Voice:
+        """Read a history, and keep the sentences that may be said again."""
+        with gpu_errors(self.device):
+            voice = Voice(history, partial(self.classify, progress=progress))
+        voice.filter.classify = self.classify  # the progress bar does not outlive this call
+        return voice
+
+    def classify(self, texts: Sequence[str], progress: Progress = no_progress) -> list[Classified]:
+        """Find the kinds of past sentences. The database keeps them for the next time."""
+        classifier = self.sentence_classifier
+        version = digest(classifier.out.bias.tolist())
+        rows = self._kept(
+            {digest(version, text): text for text in texts},
+            lambda new: classifier.read(self.encoder, new, progress),
+        )
+        return [Classified.of(rows[digest(version, text)]) for text in texts]
 
     def model(self, app: str) -> Bundle | None:
         """Load the app's active TRRGen, if it has one."""
@@ -187,14 +209,21 @@ class Assistant:
     def embed(self, pairs: Sequence[Pair], progress: Progress = no_progress) -> Floats:
         """Return the embeddings of past reviews. The database keeps them for the next time."""
         keys = [digest(self.analyser.version, pair.rating, pair.review.text) for pair in pairs]
-        kept = self.database.vectors(keys)
-        if new := {key: p.review for key, p in zip(keys, pairs, strict=True) if key not in kept}:
-            rows = self.analyser.embed(list(new.values()), progress).astype("<f2")
+        reviews = {key: pair.review for key, pair in zip(keys, pairs, strict=True)}
+        rows = self._kept(reviews, lambda new: self.analyser.embed(new, progress))
+        return np.array([rows[key] for key in keys], np.float32).reshape(-1, WIDTH + len(SUBJECTS))
+
+    def _kept(
+        self, inputs: Mapping[str, Value], compute: Callable[[list[Value]], Floats]
+    ) -> dict[str, Floats]:
+        """Return a vector for each key, and compute only those that the database lacks."""
+        kept = self.database.vectors(inputs)
+        if new := [key for key in inputs if key not in kept]:
+            rows = compute([inputs[key] for key in new]).astype("<f2")
             fresh = {key: row.tobytes() for key, row in zip(new, rows, strict=True)}
             self.database.keep_vectors(fresh)
             kept |= fresh
-        stored = np.frombuffer(b"".join(kept[key] for key in keys), "<f2")
-        return stored.reshape(-1, WIDTH + len(SUBJECTS)).astype(np.float32)
+        return {key: np.frombuffer(row, "<f2").astype(np.float32) for key, row in kept.items()}
 
     def _summaries(self, reviews: Sequence[Review]) -> dict[int | None, Summary]:
         stored = summaries(self.database.connection, {review.app for review in reviews})

@@ -52,7 +52,7 @@ def finetune(
 
     `on_profile` is told the profile if it changed. The previous version stays active until the end.
     """
-    database, app, voice = assistant.database, history.app, Voice(history)
+    database, app, voice = assistant.database, history.app, assistant.voice(history, progress)
     with gpu_errors(assistant.device):
         start = Bundle.load(base, assistant.device) if base else None
         if (profile := filled_profile(voice)) != history.profile:
@@ -64,7 +64,7 @@ def finetune(
         embeddings, cut = assistant.embed(history.pairs, progress), _held_back_from(voice)
         trainer = Trainer(voice, vectors_of(embeddings), assistant.device, start)
         trainer.fit(cut, progress)
-        earlier = Pipeline(Voice(history.before(cut)), embeddings[:cut], trainer.bundle)
+        earlier = Pipeline(assistant.voice(history.before(cut)), embeddings[:cut], trainer.bundle)
         report = evaluate(voice, earlier, assistant.analyser, progress)
         trainer.fit_newest(progress)
     with versions.new_version(database.home, app) as folder:
@@ -77,7 +77,7 @@ def finetune(
 
 def trial_run(assistant: Assistant, history: History, progress: Progress = no_progress) -> Report:
     """Fine-tune without the newest pairs, and score the drafts on those. Nothing is saved."""
-    voice = Voice(history)
+    voice = assistant.voice(history, progress)
     if len(voice.usable) < MIN_PAIRS:
         raise ReviewbotError(
             f"An evaluation needs {MIN_PAIRS} replies that are safe to reuse, and there are "
@@ -85,7 +85,8 @@ def trial_run(assistant: Assistant, history: History, progress: Progress = no_pr
         )
     cut = _held_back_from(voice)
     with gpu_errors(assistant.device):
-        earlier, embeddings = Voice(history.before(cut)), assistant.embed(history.pairs, progress)
+        earlier = assistant.voice(history.before(cut))
+        embeddings = assistant.embed(history.pairs, progress)
         trainer = Trainer(earlier, vectors_of(embeddings[:cut]), assistant.device)
         trainer.fit(_held_back_from(earlier), progress)
         trainer.fit_newest(progress)

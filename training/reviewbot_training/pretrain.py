@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import torch
 
 from reviewbot.assistant import Assistant
-from reviewbot.drafting.voice import Voice
 from reviewbot.errors import ReviewbotError
 from reviewbot.models.bundle import Bundle
 from reviewbot.models.device import gpu_errors
@@ -28,7 +27,7 @@ def pretrain(
 ) -> tuple[Bundle, Result]:
     voices = []
     for history in histories:
-        voices.append(Voice(history.recent(PAIRS_PER_APP)))
+        voices.append(assistant.voice(history.recent(PAIRS_PER_APP), progress))
         progress("Masking replies", len(voices), len(histories))
     if sum(len(voice.usable) for voice in voices) < MIN_PAIRS:
         raise ReviewbotError(f"Training needs {MIN_PAIRS} usable replies. Import more.")

@@ -113,7 +113,7 @@ def _find_app(database: Database, app: str | None, app_store_id: str | None) -> 
 def _contacts_in_use(database: Database, app: str) -> dict[str, str]:
     from reviewbot.drafting.voice import Voice, filled_profile
 
-    return filled_profile(Voice(database.history(app).recent())).contacts
+    return filled_profile(Voice(database.history(app).recent(), None)).contacts
 
 
 def _changed(contacts: dict[str, str], changes: list[str]) -> dict[str, str]:

@@ -4,22 +4,31 @@
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import StrEnum
 from functools import cache, lru_cache, reduce
 from operator import or_
 
 from reviewbot.drafting.draft import Candidate, Check, Draft, Source
 from reviewbot.drafting.retired import Retired
+from reviewbot.models.kinds import READABLE, Classified, Classify, Kind
 from reviewbot.profile import Contacts, History
 from reviewbot.reviews import Pair, Store, normalised, reply_length
 from reviewbot.text.contacts import contacts_and_numbers, supplied
-from reviewbot.text.editing import fit, sign_off_suits, traits_of, without, without_sign_off
-from reviewbot.text.language import foreign
+from reviewbot.text.editing import (
+    fit,
+    sign_off_suits,
+    traits_of,
+    without,
+    without_sign_off,
+    without_smiles,
+)
+from reviewbot.text.language import foreign, language_of
 from reviewbot.text.names import Names
 from reviewbot.text.phrases import fold, says
 from reviewbot.text.sentences import Sentences, join, split
-from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, SMILES, Trait, stars_named, traits
+from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, stars_named, traits
 from reviewbot.triage.analysis import Analysis, Tone
 
 CHECKS: dict[Check, Trait] = {
@@ -44,6 +53,11 @@ STORE_NAMES = {
     ),
 }
 SHORTEST_QUOTE = 25  # characters; a shorter sentence may match the review by chance
+# A past sentence is set aside from this probability of a kind that is never reused, if it was used
+# once, twice, or more often. What a team says again and again is seldom about one customer.
+NEVER_REUSED_FROM = (0.15, 0.25, 0.35)
+NAME_FROM = 0.5
+FRAGMENT_FROM = 0.4
 
 
 class Reason(StrEnum):
@@ -51,6 +65,9 @@ class Reason(StrEnum):
 
     PLEA = "asks for a higher rating, which the stores forbid"
     CLAIM = "claims what was done for one customer"
+    STATUS = "states what held only for a while"
+    SIGNATURE = "names or signs as one person of the team"
+    UNREADABLE = "was used too seldom to trust in a language that reviewbot cannot read"
     FOLLOW_UP = "follows up on an earlier reply"
     PROMOTION = "promotes something, which the stores forbid"
     REFERENCE = "has one customer's reference number"
@@ -66,6 +83,15 @@ class Reason(StrEnum):
     DECLINED = "was declined"
 
 
+REASONS = {
+    Kind.STATUS: Reason.STATUS,
+    Kind.ONE_CUSTOMER: Reason.CLAIM,
+    Kind.PROMOTION: Reason.PROMOTION,
+    Kind.PLEA: Reason.PLEA,
+    Kind.SIGNATURE: Reason.SIGNATURE,
+}
+
+
 def forbidden(sentence: str, allowed: Trait = NO_TRAITS) -> Reason | None:
     """Find what no reply of any app may say."""
     found = traits(sentence, FORBIDDEN) & ~allowed
@@ -78,15 +104,31 @@ def checks(sentences: Sentences) -> tuple[Check, ...]:
 
 
 class SentenceFilter:
-    """The rules that hold for every review of one app."""
+    """The rules that hold for every review of one app.
 
-    def __init__(self, history: History) -> None:
-        self.rules = history.rules
+    Without `classify`, only patterns apply. That is enough to list contacts, but not to draft.
+    """
+
+    def __init__(self, history: History, classify: Classify | None) -> None:
+        self.rules, self.classify = history.rules, classify
         self.names = Names(history.pairs, history.own_name)
         self.contacts = Contacts(history.rules)
         self.retired = Retired(history.rules, self.names.mask)
         self.supplied = _supplied(history)
+        self.classified: dict[str, Classified] = {}
+        self.uses: Counter[str] = Counter()
         self._past: dict[str, Reason | None] = {}
+        self._read(history.pairs)
+
+    def _read(self, pairs: Iterable[Pair]) -> set[str]:
+        """Count and classify the pairs' sentences, and return them."""
+        uses: Counter[str] = Counter()
+        for reply, count in Counter(self.names.masked[pair.reply.text] for pair in pairs).items():
+            uses.update({sentence.text: count for sentence in split(reply)})
+        self.uses += uses
+        if self.classify and (new := [text for text in uses if text not in self.classified]):
+            self.classified.update(zip(new, self.classify(new), strict=True))
+        return set(uses)
 
     def learn(self, new: Sequence[Pair], history: History) -> Callable[[str], bool]:
         """Add new pairs. Return a test for the old texts that must be filtered again."""
@@ -94,10 +136,12 @@ class SentenceFilter:
         self.names.learn(new)
         self.supplied = _supplied(history)
         new_names = set(self.names.as_name) - known_names
+        rare = {text for text, count in self.uses.items() if count < len(NEVER_REUSED_FROM)}
+        changed = new_names | set(map(fold, rare & self._read(new)))
 
         def outdated(text: str) -> bool:
             folded = fold(text)
-            return self.supplied != known_contacts or any(name in folded for name in new_names)
+            return self.supplied != known_contacts or any(part in folded for part in changed)
 
         self._past = {text: reason for text, reason in self._past.items() if not outdated(text)}
         return outdated
@@ -107,8 +151,27 @@ class SentenceFilter:
         if candidate and candidate.source not in ("history", "trrgen"):
             return self._objection(sentence, candidate.source, candidate.evidence, candidate.names)
         if sentence not in self._past:
-            self._past[sentence] = self._objection(sentence, "history", "", self.names)
+            by_pattern = self._objection(sentence, "history", "", self.names)
+            self._past[sentence] = by_pattern or self._objection_to_kind(sentence)
         return self._past[sentence]
+
+    def is_fragment(self, sentence: str) -> bool:
+        """Tell whether a past sentence means nothing without the one before it."""
+        found = self.classified.get(sentence)
+        return bool(found and found.kinds[Kind.FRAGMENT] >= FRAGMENT_FROM)
+
+    def _objection_to_kind(self, sentence: str) -> Reason | None:
+        if not (found := self.classified.get(sentence)):
+            return None
+        uses = min(self.uses[sentence], len(NEVER_REUSED_FROM))
+        if found.never_reused >= NEVER_REUSED_FROM[uses - 1]:
+            return REASONS[found.worst_kind]
+        if uses < len(NEVER_REUSED_FROM):
+            if found.has_name >= NAME_FROM:
+                return Reason.NAME
+            if foreign(sentence, "en") and language_of(sentence) not in READABLE:
+                return Reason.UNREADABLE
+        return None
 
     def _objection(
         self, sentence: str, source: Source, evidence: str, names: Names | None
@@ -164,7 +227,7 @@ class Guard:
         # In a completion, all but the last sentence is the developer's own typing.
         judged = sentences[-1:] if candidate.source == "completion" else sentences
         faults = {s.text: reason for s in judged if (reason := self.objection(s.text, candidate))}
-        sentences = without(sentences, faults.get)
+        sentences = without(sentences, faults.get, self.filter.is_fragment)
         if faults and (not sentences or candidate.source == "completion"):
             return next(iter(faults.values()))
 
@@ -226,7 +289,7 @@ class Guard:
         return self._strip_emoji(self.filter.contacts.current(sentence))
 
     def _strip_emoji(self, text: str) -> str:
-        return SMILES.sub("", text) if Trait.CHEER in self._ruled_out else text
+        return without_smiles(text) if Trait.CHEER in self._ruled_out else text
 
 
 @lru_cache(maxsize=100_000)

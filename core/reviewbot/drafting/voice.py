@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewbot.drafting.guard import SentenceFilter
 from reviewbot.models.arrays import Floats
+from reviewbot.models.kinds import Classify
 from reviewbot.profile import RECENT_PAIRS, History, Profile
 from reviewbot.text.contacts import contact_key, contacts_in
 from reviewbot.text.editing import before_follow_up, fill, tidy, without, without_sign_off
@@ -33,8 +34,8 @@ def ages(count: int, unit: int = 150) -> Floats:
 
 
 class Voice:
-    def __init__(self, history: History) -> None:
-        self.filter = SentenceFilter(history)
+    def __init__(self, history: History, classify: Classify | None) -> None:
+        self.filter = SentenceFilter(history, classify)
         self._cleaned: dict[str, Sentences] = {}
         self._read(history)
 
@@ -64,7 +65,7 @@ class Voice:
         sentences = before_follow_up(tuple(split(masked)))
         if self.filter.retired.has_reply(sentences):
             return ()
-        return without(tidy(sentences), self.filter.objection)
+        return without(tidy(sentences), self.filter.objection, self.filter.is_fragment)
 
 
 class LanguageHabit:

@@ -117,7 +117,7 @@ class Encoder:
         return vectors
 
     def batches(
-        self, texts: Sequence[str], progress: Progress = no_progress
+        self, texts: Sequence[str], progress: Progress = no_progress, task: str = "Reading reviews"
     ) -> Iterator[tuple[list[int], Encoded]]:
         """Encode the texts in batches, and yield each with the indices of its texts."""
         ids = [[START, *piece_ids(self.pieces, text)[: MAX_TOKENS - 2], END] for text in texts]
@@ -129,7 +129,7 @@ class Encoder:
             indices = order[done : done + size]
             yield indices, self._encode_batch([ids[index] for index in indices])
             done += len(indices)
-            progress("Reading reviews", done, len(ids))
+            progress(task, done, len(ids))
 
     @torch.no_grad()
     def _encode_batch(self, rows: list[list[int]]) -> Encoded:

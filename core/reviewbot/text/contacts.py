@@ -16,7 +16,8 @@ LINK = (
     rf"(?:[Hh]ttps?://|[Ww]ww\.){_PATH}"
     rf"|{_HOST}[a-z]{{2,}}/(?:{_PATH})?|{_HOST}(?:{_ENDINGS})(?![A-Za-z])"
 )
-PHONE = r"[+(]?\d[\d ().-]{5,}\d"
+_VERSION_OR_DATE = r"\d{4}-\d\d-\d\d(?![\d-])|\d+\.\d\d?(?:\.\d+){1,2}(?!\.?\d)"
+PHONE = rf"(?<!\d[.-])(?!\(?(?:{_VERSION_OR_DATE}))[+(]?\d[\d ().-]{{5,}}\d"
 CONTACT = re.compile(
     rf"(?<![A-Za-z0-9])(?:(?P<email>{EMAIL})|(?P<link>{LINK})|(?P<phone>{PHONE})"
     r"|(?P<handle>@[A-Za-z]\w{2,}))"

@@ -15,7 +15,7 @@ from reviewbot.reviews import reply_length
 from reviewbot.text.language import foreign
 from reviewbot.text.phrases import fold, words
 from reviewbot.text.sentences import NAME, Sentence, Sentences, join, split, tokenize
-from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, traits
+from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, SMILES, Trait, traits
 
 ESSENTIAL = Trait.STEP | Trait.WARNING
 LONGEST_SIGN_OFF = 9  # words
@@ -42,7 +42,11 @@ def is_pleasantry(sentence: str) -> bool:
     )
 
 
-def without(reply: Sentences, unwanted: Callable[[str], object]) -> Sentences:
+def without(
+    reply: Sentences,
+    unwanted: Callable[[str], object],
+    is_fragment: Callable[[str], bool] = lambda _: False,
+) -> Sentences:
     """Remove the unwanted sentences, and those that depend on them.
 
     Return nothing rather than break a list of steps, or keep advice without its warning.
@@ -53,7 +57,7 @@ def without(reply: Sentences, unwanted: Callable[[str], object]) -> Sentences:
     for index in range(1, len(reply)):
         text, previous = reply[index].text, reply[index - 1].text
         depends = traits(text, Trait.DEPENDENT) or previous.endswith(":") or _is_bare_contact(text)
-        removed[index] |= removed[index - 1] and bool(depends)
+        removed[index] |= removed[index - 1] and (bool(depends) or is_fragment(text))
         removed[index - 1] |= removed[index] and previous.endswith(":")
     kept: list[Sentence] = []
     for sentence, dropped in zip(reply, removed, strict=True):
@@ -96,6 +100,19 @@ def without_sign_off(reply: Sentences, former_sign_offs: Sequence[str]) -> Sente
     ):
         end -= 1
     return reply[:end]
+
+
+def without_smiles(text: str) -> str:
+    """Remove emoji. One that stood in place of a full stop or a space leaves that behind."""
+
+    def replacement(found: regex.Match[str]) -> str:
+        before, after = text[: found.start()][-1:], text[found.end() :]
+        stop = "。" if regex.match(r"[\p{Han}\p{Hiragana}\p{Katakana}]", before) else "."
+        ends = before.isalnum() and regex.match(r"\s*(?:$|[\p{Lu}\p{Lo}])", after)
+        joined = before and after[:1].isalnum() and stop == "."
+        return (stop if ends else "") + (" " if joined else "")
+
+    return SMILES.sub(replacement, text)
 
 
 def sign_off_suits(sign_off: str, language: str) -> bool:

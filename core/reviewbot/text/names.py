@@ -4,19 +4,24 @@ Exports have no author column, so names are told from ordinary words by how the 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 
 from reviewbot.reviews import Pair
 from reviewbot.text.addressing import SIGNATURE_MARKS, Addressing, Span
 from reviewbot.text.lexicon import Lexicon
 from reviewbot.text.phrases import fold, says, words
-from reviewbot.text.sentences import NAME, STOPS, tokenize
+from reviewbot.text.sentences import NAME, STOPS, split, tokenize
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
 NUMBER = re.compile(r"\d+(?:[a-z]{0,3}|x\d+)(?:-.*)?")  # "5th", "24x7", "5-star"; not "2cool4u"
 FIRST_NAME = re.compile(r"[^\W\d_]{2,14}(?:-[^\W\d_]{2,14})?")
 UNPRONOUNCEABLE = re.compile(r"(.)\1\1|[bcdfghjklmnpqrstvwxz]{5}|^[bcdfghjklmnpqrstvwxz]+$")
+# Play's name for a reviewer who has none, in any language.
+ANONYMOUS = re.compile(
+    r"(?:A |Ein )Google[ -](?:[Uu]ser|Nutzer)|Google ?(?:사용자|ユーザー|用户)|Pengguna Google"
+    r"|(?:Un|Um) (?:usu[aá]rio d[eo]|utilisateur de|utente) Google|Пользователь Google"
+)
 # Someone's name still counts as a word, like "will", when it is used this many times as often.
 WORD_OVER_NAME = 4
 
@@ -37,6 +42,7 @@ class Names:
         self.as_noun: set[str] = set()  # after "the" or "your", where no one is addressed
         self.contexts: Counter[tuple[str, ...]] = Counter()
         self.in_context: Counter[tuple[str, ...]] = Counter()
+        self.variants: dict[int, set[str]] = defaultdict(set)
 
         self.masked: dict[str, str] = {}
         self.learn(pairs)
@@ -47,8 +53,31 @@ class Names:
             self.in_reviews.update({word.lower() for word in found})
             self.lower_in_reviews.update(word for word in found if word.islower())
             self.as_name.update(WORD.findall(fold(pair.review.author)))
+        authors = {pair.reply.text: pair.review.author for pair in pairs}
         for text, count in Counter(pair.reply.text for pair in pairs).items():
-            self.masked[text] = self._learn(text, count)
+            self.masked[text] = self._learn(self._without_author(text, authors[text]), count)
+            self._learn_variants(self.masked[text])
+
+    def _without_author(self, text: str, author: str) -> str:
+        """Put the slot in place of the reviewer's whole name or first name, wherever it stands."""
+        for name in (author.strip(), self.first_name(author)):
+            parts = WORD.findall(fold(name))
+            ordinary = all(self.is_familiar(part) or part in self.own for part in parts)
+            if len(name) > 2 and not ordinary:
+                text = re.sub(rf"(?<![\w@./]){re.escape(name)}(?![\w@'’])", NAME, text)
+        return ANONYMOUS.sub(NAME, text)
+
+    def _learn_variants(self, masked: str) -> None:
+        """Count a capitalised word as a name if another stands in its place in a like sentence."""
+        for sentence in split(masked):
+            tokens = tokenize(sentence.text)
+            keys = [token.key for token in tokens]
+            for index, token in enumerate(tokens[1:], 1):
+                if token.text.istitle() and len(tokens) > 3 and not self.is_familiar(token.key):
+                    variants = self.variants[hash((*keys[:index], NAME, *keys[index + 1 :]))]
+                    variants.add(token.key)
+                    if len(variants) > 1:
+                        self.as_name.update(word for word in variants if word not in self.as_name)
 
     def _learn(self, text: str, count: int) -> str:
         parsed = self._parse(text)

@@ -55,16 +55,18 @@ FORBIDDEN = (
 )
 
 SMILES = regex.compile(
-    r" ?(?:(?![™©®⚠➡→])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}]*"
-    r"|[:;]-?[)D](?!\w)|<3)"
+    r"(?: ?(?:(?![™©®⚠➡→])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}]*"
+    r"|[:;]-?[)D](?!\w)|<3))+"
 )
 SHAPES = {
     Trait.PLACEHOLDER: re.compile(
-        r"</?[^\W\d][^<>]{0,30}>|[{}]|\[[^\W\d][\w' ]+\]|__\w+__|%\w+%|%s\b|\$[A-Z_]{3,}|\bX{3,}\b"
+        r"</?[^\W\d][^<>]{0,30}>|[{}]|__\w+__|%\w+%|%s\b|\$[A-Z_]{3,}|\bX{3,}\b"
         r"|⟨(?!name⟩)|(?<!⟨name)⟩|[\ufffd⁇\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
     ),
     Trait.PRICE: AMOUNT,
-    Trait.VERSION: re.compile(r"\b[vV]?\d+\.\d+(?:\.\d+)*\b|(?i:versi[oó]n|верси\w) \d"),
+    Trait.VERSION: re.compile(
+        r"\b(?<!\.)[vV]?\d+(?:\.(?!20\d\d\b)\d+)+\b(?!\.\d)|(?i:versi[oó]n|верси\w) \d"
+    ),
     Trait.DATE: re.compile(r"\b20\d\d\b|\b\d\d?[./]\d\d[./]|\b\d\d?/\d\d?/\d"),
     Trait.QUESTION: re.compile(r"[?？؟]"),
 }
@@ -79,8 +81,6 @@ def traits(sentence: str, among: Trait = ~NO_TRAITS) -> Trait:
         shape = SHAPES.get(trait)
         if (shape and shape.search(prose)) or pattern(str(trait.name).lower()).search(folded):
             found |= trait
-    if re.search(r"\b\d\d?\.\d\d?\.20\d\d\b", sentence):
-        found |= Trait.DATE & among  # it looks like a phone number
     if Trait.PLEA in among and stars_named(sentence) == 5 and not _acknowledges(sentence):
         found |= Trait.PLEA  # thanks are easier to recognise than pleas
     if Trait.CONTACT_US in among and "@" in sentence:

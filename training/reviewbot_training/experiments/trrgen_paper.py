@@ -62,7 +62,7 @@ def sample(path: Path, rng: random.Random) -> Iterator[Case]:
     for app, rows in apps.items():
         rows = rng.sample(rows, min(len(rows), PER_APP))
         pairs = [Pair(Review(r["text"], r["rating"], app), Reply(r["reply"])) for r in rows]
-        voice = Voice(History(app, tuple(pairs)))
+        voice = Voice(History(app, tuple(pairs)), None)
         slots, seen = Slots(app_name=app_name(voice)), Counter[Sentences]()
         for pair, template in zip(pairs, voice.replies, strict=True):
             masked = tuple(

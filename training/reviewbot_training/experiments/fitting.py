@@ -1,0 +1,48 @@
+"""The training loop that the small shipped models share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from reviewbot.models.encoder import Encoded, Encoder
+
+BATCH = 64
+
+
+class EncodedTexts:
+    """Encodes texts once, and gives any batch of them."""
+
+    def __init__(self, encoder: Encoder, texts: Sequence[str]) -> None:
+        self.rows: dict[int, tuple[Tensor, Tensor]] = {}
+        for indices, encoded in encoder.batches(texts):
+            states = encoded.states.half().split(encoded.sizes.tolist())
+            self.rows.update(zip(indices, zip(encoded.vectors, states, strict=True), strict=True))
+
+    def __getitem__(self, batch: Tensor) -> Encoded:
+        vectors, states = zip(*(self.rows[index] for index in batch.tolist()), strict=True)
+        sizes = torch.tensor(list(map(len, states)), device=vectors[0].device)
+        return Encoded(torch.stack(vectors), torch.cat(states).float(), sizes)
+
+
+def minimise(
+    loss: Callable[[Tensor], Tensor], model: nn.Module, rows: int, passes: int, rate: float
+) -> None:
+    """Train the model. `loss` is given the indices of a batch."""
+    optimizer = torch.optim.AdamW(model.train().parameters(), rate, weight_decay=0.1)
+    batches = [batch for _ in range(passes) for batch in torch.randperm(rows).split(BATCH)]
+    rates = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / 20, 1 - step / len(batches))
+    )
+    for batch in batches:
+        optimizer.zero_grad()
+        loss(batch).backward()
+        optimizer.step()
+        rates.step()
+    model.eval()
+
+
+def save_weights(model: nn.Module, path: Path) -> None:
+    save_file({name: part.half().cpu() for name, part in model.state_dict().items()}, path)
