@@ -1,8 +1,8 @@
 """Predicts the developer's reply to a review as a mix of past replies, by kernel regression."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache, cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from threadpoolctl import threadpool_limits
 
+from reviewbot.drafting.evidence import Evidence, Match
 from reviewbot.drafting.relevance import Relevance
 from reviewbot.drafting.voice import Voice, ages
 from reviewbot.models.arrays import Floats
@@ -30,11 +31,6 @@ OLD_NOISE = 0.8
 STALE_NOISE = 3.0
 BLOCK = 128  # rows of the kernel, few enough to stay in the CPU's cache
 
-# A specific sentence needs an earlier review at least FAR alike, and loses score until it is CLOSE.
-# Higher values give more general drafts.
-FAR = 0.45
-CLOSE = 0.6
-
 _letters = HashingVectorizer(
     analyzer="char_wb",
     ngram_range=(4, 4),
@@ -43,19 +39,6 @@ _letters = HashingVectorizer(
     norm=None,
     dtype=np.float32,
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Match:
-    """How one review relates to the history."""
-
-    analysis: Analysis
-    weights: Floats  # of each past reply in the predicted one; some may be negative
-    nearest: float  # the cosine to the most similar past review
-    closeness: Callable[[str], float]  # of a past sentence to this review
-
-    def closeness_of(self, reply: Sentences) -> float:
-        return min(self.closeness(sentence.text) for sentence in reply)
 
 
 @dataclass(frozen=True)
@@ -114,6 +97,9 @@ class Matcher:
         gram[np.diag_indices(len(pairs))] += noise
         self.factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
         self.relevance = Relevance(pairs, self.replies, self.past.vectors)
+        self.evidence = Evidence(
+            pairs, self.replies, embeddings[voice.usable], self.relevance, voice.filter.classified
+        )
 
     def match(self, analyses: Sequence[Analysis]) -> list[Match]:
         texts = [analysis.review.clipped for analysis in analyses]
@@ -125,15 +111,8 @@ class Matcher:
         weights = self.solve(kernel(new, self.past))
         # A short history leaves weight unspent, which would predict too short a reply.
         weights = weights / np.maximum(weights.sum(1, keepdims=True), 0.05)
-        matches = []
-        for analysis, row, cosines in zip(
-            analyses, weights, new.vectors @ self.past.vectors.T, strict=True
-        ):
-            closeness = partial(
-                self.relevance.closeness, analysis=analysis, similarities=cosines, weights=row
-            )
-            matches.append(Match(analysis, row, float(cosines.max()), cache(closeness)))
-        return matches
+        rows = zip(analyses, weights, new.vectors @ self.past.vectors.T, strict=True)
+        return [Match(*row) for row in rows]
 
     def nearest_replies(self, analysis: Analysis, count: int) -> list[Sentences]:
         """Return the replies to the most similar reviews."""

@@ -11,17 +11,22 @@ from reviewbot.drafting.candidates.saved import SavedAnswers
 from reviewbot.drafting.candidates.trrgen import Writer
 from reviewbot.drafting.completion import Completer
 from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft
+from reviewbot.drafting.evidence import Match
 from reviewbot.drafting.guard import Guard
-from reviewbot.drafting.matching import CLOSE, Match, Matcher
+from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.scoring import Scorer, TokenLosses
 from reviewbot.drafting.voice import LanguageHabit, Voice
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle, Calibration
 from reviewbot.text.sentences import Sentences
-from reviewbot.triage.analysis import Analysis
+from reviewbot.text.traits import Trait, traits
+from reviewbot.triage.analysis import Analysis, Tone
 
+MIN_DRAFTS = 2
+ASKS = Trait.QUESTION | Trait.CONTACT_US  # for what the review may have said already
 MAX_SAVED = 2  # a review may raise two problems
 SHORT_HISTORY = 50  # replies; with fewer, a starter keeps the last place
+CLOSE = 0.6  # the cosine from which a past review is like this one
 ENOUGH = 5  # replies to reviews of one mood, from which they come before the starters
 
 
@@ -66,12 +71,10 @@ class Pipeline:
             follow_ups = _starters(guard, language, kind)[: MAX_DRAFTS - 1 - len(saved)]
             usual = self._usual(guard, own, own_leads, wanted, language)
             drafts = _first(saved, serious[:1] if sure else (), follow_ups, usual)
-            if urgent and not sure:
-                drafts = _first(drafts[: MAX_DRAFTS - 1], serious, drafts)
 
         if all(draft.language != analysis.language for draft in drafts):
-            kind = urgent if sure else starters.subject_kind(analysis)
-            theirs = _starters(guard, analysis.language, kind) or _general(guard, analysis.language)
+            theirs = _starters(guard, analysis.language, urgent) if sure else []
+            theirs = theirs or self._stand_ins(guard, analysis.language)[:1]
             drafts = _first(drafts[: MAX_DRAFTS - 1], theirs, drafts)
         return drafts
 
@@ -84,14 +87,24 @@ class Pipeline:
             # A reply in the wrong language does not lead, if a starter has the right one.
             if own and own[0].language != wanted == starter_language:
                 own_leads = False
-        places = MAX_DRAFTS - 1 if len(self.voice.usable) < SHORT_HISTORY else MAX_DRAFTS
-        if own_leads and len(own[:places]) == MAX_DRAFTS:
+        long_history = len(self.voice.usable) >= SHORT_HISTORY
+        if own_leads and long_history and len(own) >= MIN_DRAFTS:
             return own
-        others = _starters(guard, starter_language, starters.subject_kind(guard.analysis))
-        others += _general(guard, starter_language)
+        others = self._stand_ins(guard, starter_language)
+        if own_leads and long_history:
+            return _first(own, others)[:MIN_DRAFTS]
         if own_leads:
-            return _first(own[:places], others, own)
+            return _first(own[: MAX_DRAFTS - 1], others, own)
         return _first(others[:1], own[:1], others, own)
+
+    def _stand_ins(self, guard: Guard, language: str) -> list[Draft]:
+        """Return starters. One for the subject is a bet, made only while the history is short."""
+        general = _general(guard, language)
+        if len(self.voice.usable) < SHORT_HISTORY:
+            return _starters(guard, language, starters.subject_kind(guard.analysis)) + general
+        if guard.analysis.tone is Tone.PRAISE:
+            general = _starters(guard, language, starters.subject_kind(guard.analysis)) + general
+        return sorted(general, key=lambda draft: bool(traits(draft.text) & ASKS))
 
 
 class OwnVoice:
@@ -100,7 +113,7 @@ class OwnVoice:
     def __init__(self, voice: Voice, embeddings: Floats, bundle: Bundle | None) -> None:
         self.matcher = Matcher(voice, embeddings)
         self.scorer = Scorer(self.matcher)
-        self.past = PastReplies(self.matcher, self.scorer)
+        self.past = PastReplies(self.matcher, self.scorer, voice.filter)
         self.writer = Writer(bundle, voice) if bundle else None
         self.calibration = bundle.calibration if bundle else Calibration()
         self.completer = Completer(voice, self.matcher, self.writer)
@@ -124,7 +137,7 @@ class OwnVoice:
         expected = self.scorer.expect(match)
         candidates = {each.sentences: each for each in self.past.candidates(match, expected, guard)}
         whole = not any(guard.objection(sentence.text) for sentence in composed)
-        if composed and whole and self.past.fits(composed, match):
+        if composed and whole and self.past.in_language(composed, match):
             candidates[composed] = self.past.candidate(composed, "trrgen")
         if not candidates:
             return []
@@ -142,7 +155,7 @@ class OwnVoice:
         analysis = match.analysis
         any_will_do = analysis.subject == "praise" or self.moods.total() >= SHORT_HISTORY
         same_mood = self.moods[analysis.meant_rating > 3]
-        return same_mood >= (1 if any_will_do else ENOUGH) or match.nearest >= CLOSE
+        return same_mood >= (1 if any_will_do else ENOUGH) or match.cosines.max() >= CLOSE
 
 
 def _passing(guard: Guard, candidates: Iterable[Candidate]) -> Iterable[Draft]:

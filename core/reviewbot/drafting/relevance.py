@@ -16,14 +16,10 @@ from reviewbot.text.language import language_of
 from reviewbot.text.phrases import fold, words
 from reviewbot.text.sentences import NAME, Sentences
 from reviewbot.text.traits import Trait, traits
-from reviewbot.triage.analysis import Analysis, Tone, complaint_probability
+from reviewbot.triage.analysis import Tone, complaint_probability
 
 FIXES = Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED
 COURTEOUS = Trait.PLEASANTRY | Trait.REGRET | Trait.DELIGHT | Trait.CONTACT_US
-# What a sentence loses in closeness for repeating a detail that this review does not mention.
-ECHO = 0.2
-# What it gains if the matcher is sure of it: two feature requests may be quite different.
-SUPPORT = 0.5
 
 STEM = 5  # letters; enough to tie "crashes" to "crash" in most languages
 TOO_SHORT_FOR_A_TOPIC = 14  # characters, as in "very bad app"
@@ -65,23 +61,10 @@ class Relevance:
         self.act = cache(self._act)
         self.language_of = cache(self._language_of)
 
-    def closeness(
-        self, sentence: str, analysis: Analysis, similarities: Floats, weights: Floats
-    ) -> float:
-        """Compare this review with the nearest that the sentence answered. A general one gets 1."""
-        if {self.tone(sentence), analysis.tone} == {Tone.PRAISE, Tone.COMPLAINT}:
-            return 0
-        if not self.is_specific(sentence):
-            return 1
-        echoes = _stems(sentence) & self.echoed - _stems(analysis.review.clipped)
-        rows = self.uses[sentence]
-        support = SUPPORT * max(0, float(weights[rows].sum()))
-        return float(similarities[rows].max()) + support - (ECHO if echoes else 0)
-
     def _is_specific(self, sentence: str) -> bool:
         """Tell whether it would be wrong under an unrelated review."""
         details = traits(sentence) & (FIXES | Trait.VERSION | Trait.PRICE)
-        return bool(details or _stems(sentence) & self.topical)
+        return bool(details or stems(sentence) & self.topical)
 
     def _tone(self, sentence: str) -> Tone:
         """Return the only tone of review that it has ever answered, else MIXED."""
@@ -115,7 +98,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _stems(text: str) -> frozenset[str]:
+def stems(text: str) -> frozenset[str]:
     content = _words(text) - words() - words("courtesy")
     return frozenset(sys.intern(word.removesuffix("s")[:STEM]) for word in content)
 
@@ -126,9 +109,9 @@ def _topical_stems(
     """Return the stems that belong to one topic, and those that only repeat what a review said."""
     uses = defaultdict(list)
     for index, reply in enumerate(replies):
-        for stem in _stems(fill(reply, "")):
+        for stem in stems(fill(reply, "")):
             uses[stem].append(index)
-    asked = [_stems(pair.review.text) for pair in pairs]
+    asked = [stems(pair.review.text) for pair in pairs]
     in_reviews = Counter(stem for found in asked for stem in found)
     directions = _topic_vectors(pairs, vectors)
 

@@ -15,7 +15,8 @@ from rapidfuzz.process import cdist
 from scipy.sparse import csr_array
 
 from reviewbot.drafting.draft import MAX_DRAFTS
-from reviewbot.drafting.matching import CLOSE, Match, Matcher
+from reviewbot.drafting.evidence import Match
+from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.relevance import Act
 from reviewbot.drafting.voice import ages
 from reviewbot.models.arrays import Floats
@@ -27,7 +28,11 @@ RECALL = 1.5
 # The reward for words that this review makes likelier than its rating does. It trades overlap
 # with the usual reply for relevance.
 SPECIFIC = 1.3
-FAR_PENALTY = 0.5  # for specifics that answered a different kind of review
+# What a draft loses for being wrong and gains for answering, in the units of its F-score.
+WRONG_COST = 1.5
+ANSWER_GAIN = 0.4
+# The chance of being wrong from which a reply may not be the first, second or third draft.
+TOO_RISKY = (0.5, 0.15, 0.07)
 RESCORED = 8  # the leading candidates that TRRGen scores too
 TRRGEN_WEIGHT = 0.025  # more favours the developer's most typical wording over relevance
 LIKELY_REPLIES = 60
@@ -38,6 +43,7 @@ ABRIDGED = 1.0  # the cost of being only a longer or shorter form of a chosen dr
 NEW_ACT = 0.05  # the share of words saved that a draft may give up to do something different
 PLAUSIBLE = 0.08  # the probability of an act from which it earns all of that
 OWN_SCORE = 0.1  # how much a later draft's own score counts beside what it adds
+LATER_BET = 0.2  # and how much more its chances do
 
 UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
 
@@ -70,6 +76,7 @@ class NgramTable:
 class Scorer:
     def __init__(self, matcher: Matcher) -> None:
         self.replies, self.act = matcher.replies, matcher.relevance.act
+        self.evidence = matcher.evidence
         self.words = cache(lambda reply: fill(reply, "").split())
         distinct = {reply: index for index, reply in enumerate(dict.fromkeys(self.replies))}
         self.rows = np.array([distinct[reply] for reply in self.replies])  # in `past`
@@ -115,11 +122,13 @@ class Scorer:
         Each comes with the share of words that it is expected to save. `passes` is slow and seldom
         false, so it is asked only about replies that get far enough.
         """
-        misses = np.array([FAR_PENALTY * max(0, CLOSE - match.closeness_of(r)) for r in replies])
-        scores = self.table(replies).scores(expected) - misses
+        risk, answering = self.evidence.chances(match, replies)
+        bets = ANSWER_GAIN * answering - WRONG_COST * risk
+        scores = self.table(replies).scores(expected) + bets
         if token_losses:
             order = np.argsort(-scores, kind="stable")
-            replies, misses, scores = [replies[i] for i in order], misses[order], scores[order]
+            replies = [replies[i] for i in order]
+            risk, bets, scores = risk[order], bets[order], scores[order]
             leaders = list(
                 islice((i for i, reply in enumerate(replies) if passes(reply)), RESCORED)
             )
@@ -134,7 +143,7 @@ class Scorer:
         plausible = {
             act: min(1, probabilities[likely_acts == act].sum() / PLAUSIBLE) for act in Act
         }
-        merit = OWN_SCORE * scores - misses
+        merit = OWN_SCORE * scores + LATER_BET * bets
         worth = AGREEMENT * saved @ probabilities + scores
         chosen: list[int] = []
         while len(chosen) < MAX_DRAFTS:
@@ -143,6 +152,7 @@ class Scorer:
                 plausible[self.act(replies[chosen[-1]])] = 0
                 novelty = [NEW_ACT * plausible[self.act(reply)] for reply in replies]
                 worth = np.maximum(saved, saved[chosen].max(0)) @ probabilities + merit + novelty
+            worth[risk >= TOO_RISKY[len(chosen)]] = -math.inf
             ranked = np.argsort(-worth, kind="stable")[: np.isfinite(worth).sum()].tolist()
             if (best := next((index for index in ranked if passes(replies[index])), None)) is None:
                 break

@@ -1,76 +1,81 @@
-"""Candidates from the developer's past replies."""
+"""Candidates from the developer's past replies: whole, or cut down to their general sentences."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
 from reviewbot.drafting.draft import Candidate, Source
-from reviewbot.drafting.guard import Guard
-from reviewbot.drafting.matching import FAR, Match, Matcher
-from reviewbot.drafting.relevance import Act
+from reviewbot.drafting.evidence import Match
+from reviewbot.drafting.guard import Guard, SentenceFilter
+from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.scoring import Expectation, Scorer
-from reviewbot.text.editing import until
+from reviewbot.models.arrays import Floats
+from reviewbot.models.kinds import Kind
+from reviewbot.text.editing import without
 from reviewbot.text.language import foreign
 from reviewbot.text.sentences import Sentences
 from reviewbot.text.traits import stars_named
+from reviewbot.triage.analysis import Tone
 
-SHORTLIST = 30
-# Beyond the shortlist, it looks this far for general replies and for ones that do something else.
-SEARCH = 300
+LIKELY = 40  # replies whose words are most like the predicted reply's
+USUAL = 15  # replies that were lately given most often for these stars
+SEARCH = 300  # replies that are looked at to find each of those
+SPECIFIC_FROM = 0.4  # the probability of an answer, an assumption or a fragment
 
 
 class PastReplies:
-    def __init__(self, matcher: Matcher, scorer: Scorer) -> None:
-        self.relevance, self.words = matcher.relevance, scorer.words
+    def __init__(self, matcher: Matcher, scorer: Scorer, sentence_filter: SentenceFilter) -> None:
+        self.relevance, self.filter = matcher.relevance, sentence_filter
         self.distinct = list(dict.fromkeys(reversed(matcher.replies)))  # the newest wins a tie
         self.table = scorer.table(self.distinct)
-        self.kind = cache(lambda index: self._kind(self.distinct[index]))
+        places = {reply: place for place, reply in enumerate(self.distinct)}
+        rows = [places[reply] for reply in matcher.replies]
+        self.usual = [np.bincount(rows, weights).astype(np.float32) for weights in scorer.by_rating]
+        self.general = cache(self._general)
 
     def candidates(self, match: Match, expected: Expectation, guard: Guard) -> list[Candidate]:
-        found = self._shortlist(match, expected, guard) or self._general_openings(match, guard)
+        analysis = match.analysis
+
+        @cache
+        def unsuitable(text: str) -> bool:
+            tones = {self.relevance.tone(text), analysis.tone}
+            return tones == {Tone.PRAISE, Tone.COMPLAINT} or bool(guard.objection(text))
+
+        def best(scores: Floats, count: int) -> Iterator[Sentences]:
+            ranked = np.argsort(-scores, kind="stable")[:SEARCH].tolist()
+            cut = (without(self.distinct[i], unsuitable, self.filter.is_fragment) for i in ranked)
+            return islice(
+                (reply for reply in cut if reply and self.in_language(reply, match)), count
+            )
+
+        found = [*best(self.table.scores(expected), LIKELY)]
+        found += best(self.usual[analysis.meant_rating], USUAL)
+        found += [
+            each for each in map(self.general, found) if each and self.in_language(each, match)
+        ]
         return [self.candidate(reply, "history") for reply in dict.fromkeys(found)]
 
     def candidate(self, reply: Sentences, source: Source) -> Candidate:
         return Candidate(reply, source, self.relevance.language_of(reply))
 
-    def fits(self, reply: Sentences, match: Match) -> bool:
-        """Tell whether it is in a language for this reviewer, with no specifics for another."""
+    def in_language(self, reply: Sentences, match: Match) -> bool:
         languages = (self.relevance.usual_language, match.analysis.language)
-        return match.closeness_of(reply) >= FAR and self.relevance.language_of(reply) in languages
+        return self.relevance.language_of(reply) in languages
 
     def warm_up(self) -> None:
         """Fill the caches that the first reviews would otherwise wait for."""
-        for index, reply in enumerate(self.distinct):
-            self.kind(index)
+        for reply in filter(None, {*self.distinct, *map(self.general, self.distinct)}):
+            self.relevance.act(reply)
             language = self.relevance.language_of(reply)
             for sentence in reply:
                 stars_named(sentence.text)
                 foreign(sentence.text, language)
 
-    def _shortlist(self, match: Match, expected: Expectation, guard: Guard) -> list[Sentences]:
-        found: list[Sentences] = []
-        kinds: set[tuple[Act, int]] = set()
-        ranked = np.argsort(-self.table.scores(expected), kind="stable").tolist()
-        for rank, index in enumerate(ranked):
-            if rank >= SEARCH and len(found) >= SHORTLIST // 2:
-                break
-            reply = self.distinct[index]
-            if len(found) >= SHORTLIST and self.kind(index) in kinds:
-                continue
-            if any(guard.objection(sentence.text) for sentence in reply):
-                reply = until(reply, guard.objection) if rank < SHORTLIST or not found else ()
-            if reply and self.fits(reply, match):
-                kinds.add(self._kind(reply))
-                found.append(reply)
-        return found
+    def _general(self, reply: Sentences) -> Sentences:
+        def is_specific(text: str) -> bool:
+            kinds = self.filter.classified[text].kinds
+            return bool(kinds[Kind.ANSWER : Kind.STATUS].sum() > SPECIFIC_FROM)
 
-    def _general_openings(self, match: Match, guard: Guard) -> list[Sentences]:
-        """Answer a review like none before with the general start of past replies."""
-        openings = (
-            until(until(reply, lambda text: match.closeness(text) < FAR), guard.objection)
-            for reply in self.distinct
-        )
-        return [r for r in dict.fromkeys(openings) if r and self.fits(r, match)][:SHORTLIST]
-
-    def _kind(self, reply: Sentences) -> tuple[Act, int]:
-        return self.relevance.act(reply), len(self.words(reply)) // 8
+        return without(reply, is_specific, self.filter.is_fragment)
