@@ -1,12 +1,14 @@
 import shutil
+from functools import cache
 
 import pytest
 import torch
 
 from reviewbot.database import Database
-from reviewbot.models.classifiers import ReviewClassifier
+from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
 from reviewbot.models.download import encoder_folder
 from reviewbot.models.encoder import Encoder
+from reviewbot.models.kinds import Classified
 from reviewbot.triage.analysis import Analyser
 from support.product import SAMPLE, Cli, Loaded, Server
 
@@ -50,6 +52,13 @@ def server(trained):
 @pytest.fixture(scope="session")
 def analyser(encoder):
     return Analyser(encoder, ReviewClassifier.shipped(encoder.device))
+
+
+@pytest.fixture(scope="session")
+def classify(encoder):
+    classifier = SentenceClassifier.shipped(encoder.device)
+    one = cache(lambda text: Classified.of(classifier.read(encoder, [text])[0]))
+    return lambda texts: list(map(one, texts))
 
 
 @pytest.fixture

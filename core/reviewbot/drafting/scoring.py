@@ -29,10 +29,10 @@ RECALL = 1.5
 # with the usual reply for relevance.
 SPECIFIC = 1.3
 # What a draft loses for being wrong and gains for answering, in the units of its F-score.
-WRONG_COST = 1.5
-ANSWER_GAIN = 0.4
+WRONG_COST = 2.0
+ANSWER_GAIN = 1.0
 # The chance of being wrong from which a reply may not be the first, second or third draft.
-TOO_RISKY = (0.5, 0.15, 0.07)
+TOO_RISKY = (0.5, 0.2, 0.07)
 RESCORED = 8  # the leading candidates that TRRGen scores too
 TRRGEN_WEIGHT = 0.025  # more favours the developer's most typical wording over relevance
 LIKELY_REPLIES = 60

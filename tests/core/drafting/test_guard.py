@@ -16,7 +16,7 @@ RULES = Rules(profile=Profile(never=("valued customer",)))
 @pytest.fixture(scope="module")
 def guard(analyser):
     review = Review("It crashes, and I already reinstalled it", 2, author="Ana Roy")
-    return Guard(SentenceFilter(History("a", (), RULES)), *analyser.analyse([review]))
+    return Guard(SentenceFilter(History("a", (), RULES), None), *analyser.analyse([review]))
 
 
 def check(guard, text, source):

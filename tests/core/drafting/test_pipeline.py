@@ -40,11 +40,11 @@ def texts(assistant):
 
 
 @pytest.fixture
-def recalled(analyser):
+def recalled(analyser, classify):
     def recalled(history, text, rating):
         pairs = tuple(Pair(Review(asked, stars), Reply(reply)) for asked, stars, reply in history)
         embeddings = analyser.embed([pair.review for pair in pairs])
-        pipeline = Pipeline(Voice(History("a", pairs)), embeddings, None)
+        pipeline = Pipeline(Voice(History("a", pairs), classify), embeddings, None)
         (drafts,) = pipeline.draft(analyser.analyse([Review(text, rating)]))
         return [draft.text for draft in drafts if draft.source != "starter"]
 
@@ -175,16 +175,16 @@ def test_checks(text, expected):
     assert checks(tuple(split(text))) == expected
 
 
-def test_a_voice_that_grows_agrees_with_one_read_afresh(loaded):
+def test_a_voice_that_grows_agrees_with_one_read_afresh(loaded, classify):
     history = loaded.database.history("example.fernly")
     pairs = (
         Pair(Review("Slow", 2), Reply("Hi Soil, see https://fernly.example/speed. Ask Wendeline.")),
         Pair(Review("Loud", 2), Reply("You can mute it in the menu.")),
     )
     longer = replace(history, pairs=history.pairs + pairs)
-    voice = Voice(history)
+    voice = Voice(history, classify)
     assert voice.extend(longer)
-    assert voice.replies == Voice(longer).replies
+    assert voice.replies == Voice(longer, classify).replies
     assert not voice.extend(history)
 
 

@@ -34,7 +34,7 @@ def chat():
 def vet(analyser):
     def vet(text, language="en"):
         review = Review(REVIEW, 1, author="Ana Roy", written_in=language)
-        guard = Guard(SentenceFilter(History("a", ())), *analyser.analyse([review]))
+        guard = Guard(SentenceFilter(History("a", ()), None), *analyser.analyse([review]))
         return Tailoring(guard, (), DRAFT, "translate").finish(text)
 
     return vet

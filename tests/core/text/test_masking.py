@@ -17,7 +17,7 @@ BACKGROUND = [Pair(row, row.reply) for row in read_file(SAMPLE / "history.csv").
 
 def voice_with(*replies, review="It is broken"):
     pairs = [Pair(Review(review, 2), Reply(reply)) for reply in replies]
-    return Voice(History("example.fernly", (*BACKGROUND, *pairs)))
+    return Voice(History("example.fernly", (*BACKGROUND, *pairs)), None)
 
 
 def reused(reply, times=1, name="Ana", **more):
@@ -178,5 +178,5 @@ def test_shortening_drops_the_name_then_pleasantries_and_never_a_contact():
 )
 def test_any_text_splits_without_loss_and_masks_without_error(text):
     assert "".join(join(split(text)).split()) == "".join(text.split())
-    voice = Voice(History("a", (Pair(Review("Fine", 3), Reply(text)),)))
+    voice = Voice(History("a", (Pair(Review("Fine", 3), Reply(text)),)), None)
     assert "⟨" not in fill(voice.replies[0], "")
