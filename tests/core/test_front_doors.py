@@ -67,8 +67,8 @@ def test_erased_replies_are_gone_from_a_running_assistant_after_a_new_import(fre
         rows = [["review", "rating", "reply"], *([f"It crashes {n}", 1, reply] for n in range(9))]
         fresh.cli("import", write_csv(tmp_path / "a.csv", rows), "--app", "a")
 
-    load("Blame the old server.")
-    assert fresh.texts(*CRASH)[0] == "Blame the old server."
+    load("Please restart your phone.")
+    assert fresh.texts(*CRASH)[0] == "Please restart your phone."
     fresh.cli("erase", "--all", "--yes")
     load("Which phone is it?")
     assert fresh.texts(*CRASH)[0] == "Which phone is it?"

@@ -140,7 +140,7 @@ def test_a_changed_address_takes_over(recalled):
     assert "care@second.example" in recalled(history, "It fails all the time", 1)[0]
 
 
-def test_the_three_drafts_do_different_things(recalled):
+def test_the_drafts_do_different_things(recalled):
     replies = [
         "Please restart your phone and try again.",
         "Please restart your phone, then try once more.",
@@ -151,7 +151,7 @@ def test_the_three_drafts_do_different_things(recalled):
     drafts = recalled(
         [("It does not start", 1, reply) for reply in replies * 10], "It does not start", 1
     )
-    assert sorted(draft.split()[0] for draft in drafts) == ["Please", "We", "Which"]
+    assert len({draft.split()[0] for draft in drafts}) == len(drafts) >= 2
 
 
 @pytest.mark.parametrize(

@@ -140,13 +140,13 @@ def test_audit_lists_risky_sentences_and_retires_the_chosen(fresh):
 
 def test_since_forgets_older_habits(fresh, tmp_path):
     rows = [["review", "rating", "reply", "date"]]
-    rows += [[f"It crashes {n}", 1, "Blame the old server.", "2020-01-01"] for n in range(9)]
+    rows += [[f"It crashes {n}", 1, "Please restart your phone.", "2020-01-01"] for n in range(9)]
     rows += [["It crashes today", 1, "Which phone is it?", "2025-01-01"]]
     fresh.cli("finetune", write_csv(tmp_path / "a.csv", rows), "--since", "2024-01-01")
-    assert "Blame" not in " ".join(fresh.texts(*CRASH))
+    assert "restart your phone" not in " ".join(fresh.texts(*CRASH))
     assert "nothing was forgotten" in fresh.cli.fails("finetune", "--since", "2030-01-01")
     fresh.cli("finetune", "--since", "all")
-    assert "Blame" in " ".join(fresh.texts(*CRASH))
+    assert "restart your phone" in " ".join(fresh.texts(*CRASH))
 
 
 def test_an_answer_about_one_named_thing_is_not_given_for_the_app_at_large(fresh):
