@@ -16,7 +16,7 @@ from safetensors.torch import save_file
 from sentencepiece import SentencePieceProcessor
 
 from reviewbot.models import hsapa, trrgen
-from reviewbot.models.classifiers import ReviewClassifier
+from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
 from reviewbot.models.decoding import Decoder, sentence_grammar
 from reviewbot.models.encoder import WIDTH, Encoder
 from reviewbot.models.hsapa_input import Cutter, Passages
@@ -112,6 +112,12 @@ def test_the_classifier_matches_the_cpu(device, encoder, cpu_encoder, tolerance)
     actual = classifier.to(device).read(encoder, reviews)
     for part, rows in zip(actual, expected, strict=True):
         assert_rows_match(part, np.concatenate(rows), tolerance)
+
+
+def test_the_sentence_classifier_matches_the_cpu(device, encoder, cpu_encoder, tolerance):
+    classifier = SentenceClassifier().eval()
+    expected = [classifier.read(cpu_encoder, [text])[0] for text in TEXTS]
+    assert_rows_match(classifier.to(device).read(encoder, TEXTS), expected, tolerance)
 
 
 def hsapa_batch(encoder, rows):

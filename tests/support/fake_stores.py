@@ -5,17 +5,21 @@ import re
 import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 from urllib.parse import parse_qs
 
 import jsonschema
 import jwt
+import pytest
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
-from reviewbot import Database
+from reviewbot import Database, Inbox
 from support.fake_http import Fake
 
 PACKAGE, APPLE_ID, TOKEN = "com.acme", "123456", "a-secret-access-token"
+CASES = Path(__file__).parents[1] / "cases"
+ANSWERS = json.loads((CASES / "store-answers.json").read_bytes())
 RSA_KEY, EC_KEY = rsa.generate_private_key(65537, 2048), ec.generate_private_key(ec.SECP256R1())
 
 
@@ -251,3 +255,13 @@ class FakeAppStore(FakeStore):
                 reply = {"responseBody": text, "lastModifiedDate": iso(at)} | state_of(review)
                 page["included"].append(link | {"attributes": reply})
         return page
+
+
+play_only = pytest.mark.parametrize("store", [FakePlay], indirect=True)
+apple_only = pytest.mark.parametrize("store", [FakeAppStore], indirect=True)
+
+
+def approve(cli, *texts):
+    with Database(cli.home) as database:
+        for review, text in zip(Inbox(database).waiting(PACKAGE), texts, strict=False):
+            Inbox(database).approve(review, text)

@@ -5,7 +5,6 @@ import json
 import threading
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
@@ -18,26 +17,18 @@ from reviewbot.publishing.play import Play
 from reviewbot.reviews import Review, Store
 from reviewbot_cli.commands import publish
 from support.fake_stores import (
+    ANSWERS,
     APPLE_ID,
+    CASES,
     PACKAGE,
     TOKEN,
     FakeAppStore,
-    FakePlay,
-    Posted,
+    apple_only,
+    approve,
     let_time_pass,
+    play_only,
 )
 from support.product import free_port, write_csv
-
-play_only = pytest.mark.parametrize("store", [FakePlay], indirect=True)
-apple_only = pytest.mark.parametrize("store", [FakeAppStore], indirect=True)
-CASES = Path(__file__).parents[2] / "cases"
-ANSWERS = json.loads((CASES / "store-answers.json").read_bytes())
-
-
-def approve(cli, *texts):
-    with Database(cli.home) as database:
-        for review, text in zip(Inbox(database).waiting(PACKAGE), texts, strict=False):
-            Inbox(database).approve(review, text)
 
 
 def sheet(cli, tmp_path):
@@ -108,15 +99,6 @@ def test_killed_after_a_reply_was_taken_a_rerun_finishes(cli, store):
     assert "1 sent" in cli("publish", "--yes").stderr
     assert [text for _, text in store.posts] == ["One.", "Two.", "Three."]
     assert cli.apps()[0]["replies"] == 3
-
-
-@play_only
-def test_an_old_review_is_found_and_an_empty_week_is_explained(cli, store):
-    approve(cli, "One.", "Two.")
-    for review in store.reviews.values():
-        review.old = True
-    assert "The key works" in cli("sync").stderr
-    assert "2 sent" in cli("publish", "--yes").stderr
 
 
 @play_only
@@ -353,92 +335,6 @@ def test_the_daily_limit_on_replies_holds_across_runs(cli, store, monkeypatch):
 
 
 @play_only
-def test_one_stores_failure_gives_its_reason_and_does_not_stop_the_other(
-    cli, store, monkeypatch, tmp_path
-):
-    with FakeAppStore() as apple:
-        apple.connect(cli, monkeypatch, tmp_path)
-        apple.reviews["00000000-0001-e240-0000-000100000000"] = Posted("Slow on my iPhone", 2)
-        store.reads, store.read_troubles = 0, [tuple(ANSWERS["play api not enabled"])] * 2
-        said = cli.fails("sync")
-        assert "The API is switched off for this project" in said
-        assert f"App Store, {PACKAGE}: 1 added" in said
-        assert store.reads == 1
-        approve(cli, "One.", "Two.", "Three.", "Four.")
-        assert "switched off" in cli.fails("publish", "--yes")
-        assert (len(apple.posts), store.posts) == (1, [])
-        assert "iPhone" not in cli("inbox", "--decided", "--store", "play").stdout
-
-
-@apple_only
-def test_apples_refusals_give_its_own_reason_at_once(cli, store):
-    approve(cli, "One.", "Two.", "Three.")
-    store.troubles = [tuple(ANSWERS[name]) for name in ("apple reply refused", "apple agreement")]
-    said = cli.fails("publish", "--yes")
-    assert ("The reason for the refusal" in said, said.count("agreement must be")) == (True, 2)
-    assert "3 sent" in cli("publish", "--yes").stderr
-
-
-@pytest.mark.parametrize(
-    ("store", "answer", "note"),
-    [
-        (FakePlay, "play old review", "too old for Play's API"),
-        (FakePlay, "play empty body", "no readable review"),
-        (FakeAppStore, "apple response not included", "did not say which"),
-    ],
-    indirect=["store"],
-)
-def test_an_odd_answer_holds_one_reply_back(cli, store, answer, note):
-    approve(cli, "One.")
-    given = json.dumps(ANSWERS[answer]).replace(
-        "00000000-0001-e240-0000-000100000000", store.ids[0]
-    )
-    store.read_troubles = [tuple(json.loads(given))]
-    result = cli.attempt("publish", "--yes")
-    assert (note in result.stdout, "1 held back" in result.stderr, store.posts) == (True, True, [])
-
-
-@apple_only
-def test_an_individual_key_works_and_a_pending_reply_is_not_called_sent(cli, store):
-    store.issuer, store.moderating = "", True
-    assert "answered 401" in cli.fails("sync")
-    cli("settings", "--app-store-issuer", "")
-    approve(cli, "One.")
-    assert "1 waiting for Apple to publish." in cli("publish", "--yes").stderr
-    assert "waiting for Apple" in cli("publish", "--log").stdout
-    store.reviews[store.ids[0]].pending = False
-    cli("sync")
-    assert "published" in cli("publish", "--log").stdout
-
-
-@apple_only
-def test_a_sync_reads_only_back_to_the_last_complete_one(cli, store):
-    for day in range(1, 10):
-        store.add(f"Day {day}", 3, at=1735689600 + day * 86_400)
-        if day == 4:
-            cli("sync")
-    store.read_troubles = [
-        (
-            200,
-            store.page(list(store.reviews)[:-3:-1])
-            | {
-                "links": {
-                    "next": store.url
-                    + f"/v1/apps/{APPLE_ID}/customerReviews?limit=2&include=response"
-                }
-            },
-        ),
-        (409, {}),
-    ]
-    cli.fails("sync")
-    assert "3 added" in cli("sync").stderr
-    store.reads = 0
-    cli("sync")
-    assert store.reads == 1
-    assert "12 unchanged" in cli("sync", "--full").stderr
-
-
-@play_only
 def test_several_apps_are_synced_together_and_published_with_all(cli, store):
     with Database(cli.home) as database:
         database.add([Review("Slow", 2, "other", store=Store.APP_STORE)])
@@ -448,28 +344,6 @@ def test_several_apps_are_synced_together_and_published_with_all(cli, store):
     approve(cli, "One.")
     assert "--app or --all" in cli.fails("publish", "--yes")
     assert "1 sent" in cli("publish", "--all", "--yes").stderr
-
-
-@apple_only
-def test_a_file_with_apples_number_and_a_sync_give_one_app_and_one_review(cli, store):
-    store.add("The widget goes blank", 2)
-    assert (
-        f"App {PACKAGE}, App Store" in cli("import", CASES / "files/appfollow-apple-id.csv").stderr
-    )
-    cli("sync", "--full")
-    (app,) = cli.apps()
-    assert (app["app"], app["reviews_by_store"]) == (PACKAGE, {"app_store": 4})
-
-
-@apple_only
-def test_a_scrapers_number_is_no_id_of_apples(cli, store):
-    review_id = store.add("The widget goes blank every morning since the update", 2, at=1735689601)
-    cli("import", CASES / "files/apple-numeric-id.csv")
-    with Database(cli.home) as database:
-        (review,) = (each for each in Inbox(database).waiting(PACKAGE) if each.id == "12345678901")
-        Inbox(database).approve(review, "We are looking into the widget.")
-    assert "1 sent" in cli("publish", "--yes").stderr
-    assert store.posts == [(review_id, "We are looking into the widget.")]
 
 
 @apple_only
