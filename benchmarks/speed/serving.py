@@ -85,7 +85,10 @@ def time_completions(
 def time_chat_model(reviews: Sequence[Review], device: torch.device) -> list[float]:
     from transformers import pipeline
 
-    chat = pipeline("text-generation", CHAT_MODEL, device=device, dtype=torch.float32)
+    plain = {"use_kernels": False}  # or it would fetch code from the Hub
+    chat = pipeline(
+        "text-generation", CHAT_MODEL, device=device, dtype=torch.float32, model_kwargs=plain
+    )
     prompts = (f"Write the developer's reply to this app review.\n\n{r.text}" for r in reviews)
     asked = ([{"role": "user", "content": prompt}] for prompt in prompts)
     return [timed(partial(chat, each, max_new_tokens=100, do_sample=False)) for each in asked]

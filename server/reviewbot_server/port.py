@@ -23,6 +23,9 @@ def listen(port: int) -> socket.socket:
         ) from error
     # Or the system would buffer megabytes for a client that never reads.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65_536)
+    # Or each small message after the first waits 40 ms for an acknowledgement. asyncio sets this
+    # only on a socket that it made.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
