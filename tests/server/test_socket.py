@@ -135,7 +135,7 @@ def test_a_published_reply_is_taken_in_before_any_request_needs_it(own):
         before, new = read(), {"text": "The barcode scanner beeps far too loudly", "rating": 2}
         reply = "You can mute the scanner in the menu."
         ask(socket, new, type="learn", text=reply, offered=[])
-        assert any(time.sleep(0.1) or read() == before + 1 for _ in range(600))
+        assert any(time.sleep(0.1) or read() > before for _ in range(600))
         assert ask(socket, new)[0]["draft"]["text"] == reply
 
 

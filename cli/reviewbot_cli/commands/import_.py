@@ -106,7 +106,10 @@ def _show_apps(files: Sequence[ReviewFile], known: Sequence[str]) -> None:
             found.append(f"{count(counts['ratings'], 'rating')} with no text")
         say(f"{'App' if app in known else 'New app'} {app}, {store.label}: {', '.join(found)}.")
     if assumed := [file for file in files if file.store_assumed]:
-        say(f"Google Play is assumed for {_names(assumed)}. For Apple's, add --store app_store.")
+        say(
+            f"Google Play is assumed for {_names(assumed)}. If that is wrong, run "
+            "`reviewbot import --undo`, and import again with --store app_store."
+        )
 
 
 def _names(files: Sequence[ReviewFile]) -> str:

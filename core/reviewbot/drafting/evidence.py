@@ -26,6 +26,8 @@ TRAITS = (
     *(Trait.REGRET, Trait.DELIGHT, Trait.CHEER, Trait.DEPENDENT),
 )
 NEIGHBOURS = 10
+SHORT_HISTORY = 50  # replies. `Suitability` was fitted on longer ones, and misjudges these.
+FAR = 0.45  # in a short history, a specific sentence needs a past review with this cosine
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +68,12 @@ class Evidence:
         self.has_stem = _table(([self.stems[s] for s in each] for each in found), len(self.stems))
         self.topical = np.array([stem in relevance.topical for stem in self.stems], np.float32)
         self.echoed = np.array([stem in relevance.echoed for stem in self.stems], np.float32)
+        self.specific = np.array(list(map(relevance.is_specific, self.rows)))
         self.about_sentences = np.column_stack(
             [
                 np.sqrt([classified[text].kinds for text in self.rows]),
                 [[trait in traits(text) for trait in TRAITS] for text in self.rows],
-                list(map(relevance.is_specific, self.rows)),
+                self.specific,
                 np.log([len(text) for text in self.rows]) - 4,
                 np.log(self.uses) / 3,
                 np.log(self.uses / len(pairs)) / 3 + 1,
@@ -85,6 +88,10 @@ class Evidence:
     @torch.inference_mode()
     def chances(self, match: Match, replies: Sequence[Sentences]) -> tuple[Floats, Floats]:
         """Return each reply's chance of being wrong under the review, and of answering it."""
+        if len(match.cosines) < SHORT_HISTORY:
+            far = self.specific & (self._nearest(match.cosines) < FAR)
+            unfounded = [any(far[self.rows[s.text]] for s in reply) for reply in replies]
+            return np.array(unfounded, np.float32), np.zeros(len(replies), np.float32)
         logits = _model()(torch.from_numpy(self.features(match, replies)))
         wrong, _, answers = logits.softmax(1).numpy().T
         return wrong, answers
@@ -119,7 +126,7 @@ class Evidence:
 
     def _about_both(self, match: Match) -> Floats:
         answered, analysis, cosines = self.answered, match.analysis, match.cosines
-        nearest = np.maximum.reduceat(cosines[answered.indices], answered.indptr[:-1])
+        nearest = self._nearest(cosines)
         support = np.clip(answered @ match.weights, 0, 1)
         neighbours = np.zeros_like(cosines)
         neighbours[np.argsort(-cosines)[:NEIGHBOURS]] = 1
@@ -149,6 +156,10 @@ class Evidence:
             ),
         ]
         return np.array(columns, np.float32).T
+
+    def _nearest(self, cosines: Floats) -> Floats:
+        """Return the highest cosine among the reviews that each sentence answered."""
+        return np.maximum.reduceat(cosines[self.answered.indices], self.answered.indptr[:-1])
 
     def _mean(self, by_pair: Floats) -> Floats:
         """Average a value over the reviews that each sentence answered."""

@@ -11,7 +11,7 @@ from reviewbot.drafting.candidates.saved import SavedAnswers
 from reviewbot.drafting.candidates.trrgen import Writer
 from reviewbot.drafting.completion import Completer
 from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft
-from reviewbot.drafting.evidence import Match
+from reviewbot.drafting.evidence import SHORT_HISTORY, Match
 from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.scoring import Scorer, TokenLosses
@@ -25,7 +25,6 @@ from reviewbot.triage.analysis import Analysis, Tone
 MIN_DRAFTS = 2
 ASKS = Trait.QUESTION | Trait.CONTACT_US  # for what the review may have said already
 MAX_SAVED = 2  # a review may raise two problems
-SHORT_HISTORY = 50  # replies; with fewer, a starter keeps the last place
 CLOSE = 0.6  # the cosine from which a past review is like this one
 ENOUGH = 5  # replies to reviews of one mood, from which they come before the starters
 

@@ -186,10 +186,14 @@ def test_import_says_what_it_read_and_where_it_went(cli, tmp_path):
         "  No replies were found. If a column has them, name it with --column reply=NAME.",
         "a.csv: 1 added, 0 updated, 0 unchanged, 0 skipped. Also 1 rating with no text (1 new).",
         "New app ours, Google Play: 1 review, 0 replies, 1 rating with no text.",
-        "Google Play is assumed for a.csv. For Apple's, add --store app_store.",
+        "Google Play is assumed for a.csv. If that is wrong, run `reviewbot import --undo`, "
+        "and import again with --store app_store.",
     ]
-    again = cli("import", path, "--store", "app_store", "--column", "reply=We said").stderr
-    assert "App ours, App Store: 1 review, 1 reply" in again
+    cli("import", "--undo", "--yes")
+    again = cli(
+        "import", path, "--app", "ours", "--store", "app_store", "--column", "reply=We said"
+    ).stderr
+    assert "New app ours, App Store: 1 review, 1 reply" in again
     assert [review.store for review in imported(cli)] == [APPLE]
 
 
