@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ from reviewbot.models.kinds import Classified, Kind
 from reviewbot.models.suitability import Suitability
 from reviewbot.reviews import PREDICTED_FLAGS, Pair
 from reviewbot.text.phrases import says
-from reviewbot.text.sentences import Sentences
+from reviewbot.text.sentences import Sentences, adjacent
 from reviewbot.text.traits import Trait, traits
 from reviewbot.triage.analysis import Analysis, complaint_probability, subjects_of, vectors_of
 
@@ -61,7 +60,7 @@ class Evidence:
         self.complaint = self._mean(np.array(list(map(complaint_probability, past_vectors))))
 
         self.wholes = {tuple(sentence.text for sentence in reply) for reply in set(replies)}
-        self.neighbours = {pair for texts in self.wholes for pair in pairwise(("", *texts, ""))}
+        self.joined = {pair for reply in set(replies) for pair in adjacent(reply)}
 
         found = [stems(text) for text in self.rows]
         self.stems = {stem: n for n, stem in enumerate(sorted(frozenset().union(*found)))}
@@ -118,8 +117,8 @@ class Evidence:
         texts = tuple(sentence.text for sentence in reply)
         return [
             texts in self.wholes,
-            ("", texts[0]) in self.neighbours,
-            sum(pair not in self.neighbours for pair in pairwise(("", *texts, ""))),
+            ("", texts[0]) in self.joined,
+            sum(pair not in self.joined for pair in adjacent(reply)),
             math.log(len(texts)),
             math.log(sum(map(len, texts))) - 5,
         ]

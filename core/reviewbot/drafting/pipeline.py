@@ -73,7 +73,7 @@ class Pipeline:
 
         if all(draft.language != analysis.language for draft in drafts):
             theirs = _starters(guard, analysis.language, urgent) if sure else []
-            theirs = theirs or self._stand_ins(guard, analysis.language)[:1]
+            theirs = theirs or self._fallbacks(guard, analysis.language)[:1]
             drafts = _first(drafts[: MAX_DRAFTS - 1], theirs, drafts)
         return drafts
 
@@ -89,21 +89,19 @@ class Pipeline:
         long_history = len(self.voice.usable) >= SHORT_HISTORY
         if own_leads and long_history and len(own) >= MIN_DRAFTS:
             return own
-        others = self._stand_ins(guard, starter_language)
+        others = self._fallbacks(guard, starter_language)
         if own_leads and long_history:
             return _first(own, others)[:MIN_DRAFTS]
         if own_leads:
             return _first(own[: MAX_DRAFTS - 1], others, own)
         return _first(others[:1], own[:1], others, own)
 
-    def _stand_ins(self, guard: Guard, language: str) -> list[Draft]:
-        """Return starters. One for the subject is a bet, made only while the history is short."""
-        general = _general(guard, language)
-        if len(self.voice.usable) < SHORT_HISTORY:
-            return _starters(guard, language, starters.subject_kind(guard.analysis)) + general
-        if guard.analysis.tone is Tone.PRAISE:
-            general = _starters(guard, language, starters.subject_kind(guard.analysis)) + general
-        return sorted(general, key=lambda draft: bool(traits(draft.text) & ASKS))
+    def _fallbacks(self, guard: Guard, language: str) -> list[Draft]:
+        """Return starters. With a long history, only praise gets one for its subject."""
+        found, short = _general(guard, language), len(self.voice.usable) < SHORT_HISTORY
+        if short or guard.analysis.tone is Tone.PRAISE:
+            found = _starters(guard, language, starters.subject_kind(guard.analysis)) + found
+        return found if short else sorted(found, key=lambda draft: bool(traits(draft.text) & ASKS))
 
 
 class OwnVoice:

@@ -123,3 +123,8 @@ def split(text: str) -> list[Sentence]:
 
 def join(sentences: Sequence[Sentence]) -> str:
     return "".join(sentence.text + sentence.gap for sentence in sentences).strip()
+
+
+def adjacent(reply: Sentences) -> list[tuple[str, str]]:
+    """Pair each sentence's text with the next one's. "" stands for the start and the end."""
+    return list(pairwise(["", *(sentence.text for sentence in reply), ""]))

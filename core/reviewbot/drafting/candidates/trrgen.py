@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -17,7 +16,7 @@ from reviewbot.models.decoding import Decoder, padded, sentence_grammar
 from reviewbot.models.trrgen import MAX_POSITIONS, Memory, Source
 from reviewbot.models.vocabulary import END, GAPS, START
 from reviewbot.text.editing import tidy
-from reviewbot.text.sentences import Sentences
+from reviewbot.text.sentences import Sentences, adjacent
 from reviewbot.triage.analysis import Analysis, embeddings_of, vectors_of
 
 CACHED_REPLIES = 500  # at about 15 kB each
@@ -31,7 +30,8 @@ class Writer:
         self.bundle = bundle
         grammar = sentence_grammar(map(bundle.vocabulary.sentence, sorted(voice.sentences)))
         self.decoder = Decoder(bundle.model, grammar)
-        self.neighbours = {pair for reply in set(voice.replies) for pair in _neighbours(reply)}
+        # TRRGen may only join sentences that the developer joined.
+        self.joined = {pair for reply in set(voice.replies) for pair in adjacent(reply)}
         self.states = lru_cache(CACHED_REPLIES)(self._states)
 
     @torch.inference_mode()
@@ -61,7 +61,7 @@ class Writer:
     def _coherent(self, ids: Sequence[int]) -> Sentences:
         reply = self.bundle.vocabulary.sentences(ids) if ids[-1] == END else ()
         distinct = len({sentence.text for sentence in reply}) == len(reply)
-        return tidy(reply) if distinct and _neighbours(reply) <= self.neighbours else ()
+        return tidy(reply) if distinct and self.joined.issuperset(adjacent(reply)) else ()
 
     @torch.inference_mode()
     def _next_sentence_losses(
@@ -89,8 +89,3 @@ class Writer:
         """Return what is the same for every review: a reply's states, and the token after each."""
         ids = torch.tensor(self.bundle.vocabulary.reply(reply), device=self.bundle.model.device)
         return self.bundle.model.attend(ids[None, :-1])[0], ids[1:]
-
-
-def _neighbours(reply: Sentences) -> set[tuple[str, str]]:
-    """Pair each sentence with the next. TRRGen may only join those that the developer did."""
-    return set(pairwise(["", *(sentence.text for sentence in reply), ""]))
