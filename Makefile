@@ -23,7 +23,6 @@ test-vscode: browser
 
 # DATA is the folder of real reviews that docs/quality.md describes.
 bench: .venv/installed
-	$(BIN)/pip install --quiet --editable ".[bench]"
 	PYTHONPATH=benchmarks $(BIN)/python -m speed "$(DATA)" "$(BENCH_HOME)" $(PARTS)
 
 lint: .venv/installed node_modules/.package-lock.json

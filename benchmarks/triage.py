@@ -1,30 +1,44 @@
-"""Scores the flags, and the starter that is chosen, against the held-out labels.
+"""Scores the flags and the subjects against the held-out labels.
 
 python benchmarks/triage.py DATA
 """
 
 import sys
-import tempfile
-from collections import Counter
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from reviewbot import Assistant
-from reviewbot.database import Database
-from reviewbot.drafting.candidates.starters import subject_kind
-from reviewbot.reviews import PREDICTED_FLAGS
-from reviewbot_training.experiments.datasets import Labelled, public_reviews, read_labels
+from reviewbot.models.classifiers import ReviewClassifier
+from reviewbot.models.device import choose_device
+from reviewbot.models.download import ENCODER
+from reviewbot.models.encoder import Encoder
+from reviewbot.reviews import PREDICTED_FLAGS, Review
+from reviewbot.triage.analysis import Analyser
+from reviewbot_training.experiments.datasets import Labelled, key_of, public_reviews, read_labels
 
 LABELS = Path(__file__).with_name("labels")
-GENERAL = ("complaint", "mixed", "unclear", "praise_few_stars")
+# Keys are hashes, so a range of them is a random sample. Thresholds were chosen on lower keys.
+FIRST_KEY, LAST_KEY = "1", "56d0e12e0ab1"
 
 
-def score_flags(assistant: Assistant, rows: Sequence[Labelled]) -> None:
-    analyses = assistant.analyse([row.review for row in rows])
+def score_flags(analyser: Analyser, reviews: Mapping[str, Review]) -> None:
+    sample = [
+        review
+        for key, review in reviews.items()
+        if FIRST_KEY <= key <= LAST_KEY and zlib.crc32(review.app.encode()) % 4 == 0
+    ]
+    rows = read_labels(LABELS / "test-flags.tsv", reviews)
+    labels = {key_of(row.review): row.flags or [] for row in rows}
+    analyses = analyser.analyse(sample)
+    print(f"{len(sample):,} reviews of {len({review.app for review in sample})} apps")
+    print(f"{sum(bool(each.flags) for each in analyses):,} flagged")
+    print(f"{sum(each.life_at_risk for each in analyses)} with crisis replies")
+    unlabelled = sum(bool(a.flags) and key_of(a.review) not in labels for a in analyses)
+    print(f"{unlabelled} flagged with no label, which count as wrong\n")
     print("| Flag | True cases | Precision | Recall | Recall outside English |")
     print("|---" * 5 + "|")
     for flag in PREDICTED_FLAGS:
-        true = [each for row, each in zip(rows, analyses, strict=True) if flag in row.flags]
+        true = [each for each in analyses if flag in labels.get(key_of(each.review), ())]
         found = sum(flag in analysis.flags for analysis in true)
         raised = sum(flag in analysis.flags for analysis in analyses)
         foreign = [flag in analysis.flags for analysis in true if analysis.language != "en"]
@@ -34,28 +48,17 @@ def score_flags(assistant: Assistant, rows: Sequence[Labelled]) -> None:
         )
 
 
-def score_starters(assistant: Assistant, rows: Sequence[Labelled]) -> None:
-    outcomes: Counter[str] = Counter()
-    for row, analysis in zip(rows, assistant.analyse([row.review for row in rows]), strict=True):
-        kind = subject_kind(analysis)
-        subject = "praise" if kind == "praise_few_stars" else kind
-        if subject == row.subjects[0]:
-            outcomes["its main subject"] += 1
-        elif subject in row.subjects:
-            outcomes["another of its subjects"] += 1
-        else:
-            outcomes["general" if kind in GENERAL else "wrong"] += 1
-        outcomes.update(f"flagged {flag}" for flag in analysis.flags)
-    for outcome, count in sorted(outcomes.items()):
-        print(f"{outcome}: {count} of {len(rows)} ({count / len(rows):.1%})")
+def score_subjects(analyser: Analyser, rows: Sequence[Labelled]) -> None:
+    found = [each.subject for each in analyser.analyse([row.review for row in rows])]
+    right = sum(subject in (row.subjects or ()) for subject, row in zip(found, rows, strict=True))
+    print(f"\nOf {len(rows)} reviews, {right} get a right subject and {found.count('')} none")
 
 
 def main(data: Path) -> None:
-    reviews = public_reviews(data)
-    with tempfile.TemporaryDirectory() as home, Database(Path(home)) as database:
-        assistant = Assistant(database)
-        score_flags(assistant, read_labels(LABELS / "test-flags.tsv", reviews))
-        score_starters(assistant, read_labels(LABELS / "test-subjects.tsv", reviews))
+    reviews, device = public_reviews(data), choose_device()
+    analyser = Analyser(Encoder(ENCODER.folder(), device), ReviewClassifier.shipped(device))
+    score_flags(analyser, reviews)
+    score_subjects(analyser, read_labels(LABELS / "test-subjects.tsv", reviews))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import os
 import shutil
 from functools import cache
 
@@ -6,11 +7,14 @@ import torch
 
 from reviewbot.database import Database
 from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.kinds import Classified
 from reviewbot.triage.analysis import Analyser
 from support.product import SAMPLE, Cli, Loaded, Server
+
+# The opening model would double the suite's time. test_openings.py switches it on.
+os.environ["REVIEWBOT_OPENINGS"] = "off"
 
 
 @pytest.fixture
@@ -26,7 +30,7 @@ def database(tmp_path):
 
 @pytest.fixture(scope="session")
 def encoder():
-    return Encoder(encoder_folder(), torch.device("cpu"))
+    return Encoder(ENCODER.folder(), torch.device("cpu"))
 
 
 @pytest.fixture(scope="session")

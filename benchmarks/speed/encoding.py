@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import median
 
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
 from reviewbot.reviews import Review
 from reviewbot.triage.analysis import Analyser
@@ -14,7 +14,7 @@ from speed.timing import Row, timed
 def rows(analyser: Analyser, reviews: Sequence[Review]) -> Iterator[Row]:
     if not analyser.encoder.rounded:
         return
-    encoder = Encoder(encoder_folder(), analyser.encoder.device, exact=True)
+    encoder = Encoder(ENCODER.folder(), analyser.encoder.device, exact=True)
     both = analyser, Analyser(encoder, analyser.classifier)
     ours, exact = (
         median(timed(partial(each.analyse, [review])) for review in reviews[:150]) for each in both

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from reviewbot.drafting.draft import Check, Draft, Source
+from reviewbot.drafting.draft import Check, Draft, Readiness, Source
 from reviewbot.reviews import day_of
 from reviewbot_cli.terminal import plain
 
@@ -19,11 +19,16 @@ PRIORITIES = {
     "low": ("low priority", "dim"),
 }
 SOURCES: dict[Source, str] = {
-    "trrgen": "composed from your sentences",
+    "trrgen": "written by TRRGen",
     "history": "from a past reply",
     "saved": "your saved answer",
-    "starter": "starter reply",
+    "starter": "with starter sentences",
     "llm": "tailored by your larger model",
+}
+READINESS: dict[Readiness, tuple[str, str]] = {
+    "ready": ("Ready", "green"),
+    "general": ("General", ""),
+    "check": ("Check this", "yellow"),
 }
 CHECKS: dict[Check, str] = {
     "promise": "makes a promise",
@@ -57,7 +62,7 @@ def drafts_card(drafts: Sequence[Draft]) -> Text:
     if not drafts:
         return plain("Every draft for this review was retired or ruled out.")
     return Text("\n\n").join(
-        Text.assemble(plain(f"{number}. ", "bold"), plain(draft.text), "\n", _facts(draft))
+        Text.assemble(plain(f"{number}. ", "bold"), draft_card(draft))
         for number, draft in enumerate(drafts, 1)
     )
 
@@ -83,7 +88,9 @@ def _highlighted(why: Sequence["Span"]) -> list[Text]:
         return [Text().join(pieces)]
     legend = []
     for attention, colour in COLOURS.items():
-        strongest = sorted(words, key=lambda index: -getattr(why[index], attention))[:HIGHLIGHTED]
+        ranked = sorted(words, key=lambda index: -getattr(why[index], attention))
+        distinct = {why[i].text.lower(): i for i in reversed(ranked) if getattr(why[i], attention)}
+        strongest = sorted(distinct.values(), key=ranked.index)[:HIGHLIGHTED]
         for index in strongest:
             pieces[index].style = "bold yellow" if pieces[index].style else f"bold {colour}"
         listed = ", ".join(why[index].text for index in sorted(strongest))
@@ -91,9 +98,7 @@ def _highlighted(why: Sequence["Span"]) -> list[Text]:
     return [Text().join(pieces), Text("  ").join(legend)]
 
 
-def _facts(draft: Draft) -> Text:
-    facts = SOURCES[draft.source]
-    if draft.source in ("history", "trrgen"):
-        facts += f", confidence {draft.confidence:.0%}"
-    checks = f"  Check: it {describe_checks(draft.checks)}" if draft.checks else ""
-    return Text.assemble(plain(facts, "dim"), plain(checks, "yellow"))
+def draft_card(draft: Draft) -> Text:
+    checks = f"  It {describe_checks(draft.checks)}" if draft.checks else ""
+    facts = plain(*READINESS[draft.readiness]), plain(f" · {SOURCES[draft.source]}", "dim")
+    return Text.assemble(plain(draft.text), "\n", *facts, plain(checks, "yellow"))

@@ -14,8 +14,9 @@ from reviewbot.database import Database
 from reviewbot.database.analyses import Summary, keep_summaries, summaries
 from reviewbot.drafting import chat
 from reviewbot.drafting.candidates.saved import SavedAnswers
-from reviewbot.drafting.draft import Change, Draft
+from reviewbot.drafting.draft import Change, Draft, Opening
 from reviewbot.drafting.guard import Guard
+from reviewbot.drafting.openings import Openings
 from reviewbot.drafting.pipeline import Pipeline
 from reviewbot.drafting.tailoring import EXAMPLES, Tailoring
 from reviewbot.drafting.voice import Voice
@@ -25,13 +26,14 @@ from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
 from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
 from reviewbot.models.device import choose_device, gpu_errors
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER, present_opener
 from reviewbot.models.encoder import WIDTH, Encoder
 from reviewbot.models.kinds import Classified
+from reviewbot.models.opener import Opener
 from reviewbot.profile import History
 from reviewbot.reviews import SUBJECTS, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
-from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, urgency
+from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, recently_edited, urgency
 from reviewbot.triage.helpfulness import Ranker
 
 APPS_IN_MEMORY = 3
@@ -57,9 +59,10 @@ class Assistant:
         self.database, self.warn = database, warn
         self.device = device or choose_device(Settings.of(database.home).device)
         with gpu_errors(self.device):
-            self.encoder = Encoder(encoder_folder(), self.device)
+            self.encoder = Encoder(ENCODER.folder(), self.device)
             self.analyser = Analyser(self.encoder, ReviewClassifier.shipped(self.device))
             self.sentence_classifier = SentenceClassifier.shipped(self.device)
+        self._openings: Openings | None = None
         self._pipelines = AppCache[Pipeline]()
         self._rankers = AppCache[Ranker]()
         self._answers = AppCache[SavedAnswers]()
@@ -127,10 +130,25 @@ class Assistant:
                 for start in range(0, len(rows), BATCH):
                     batch = rows[start : start + BATCH]
                     unwanted = declined and [declined[row] for row in batch]
-                    found = pipeline.draft([analyses[row] for row in batch], saved, unwanted)
+                    chosen = [analyses[row] for row in batch]
+                    found = pipeline.draft(chosen, self.openings(app, chosen), saved, unwanted)
                     drafts.update(zip(batch, found, strict=True))
                     progress("Drafting", len(drafts), len(analyses))
         return [drafts[row] for row in range(len(analyses))]
+
+    def openings(self, app: str, analyses: Sequence[Analysis]) -> list[Opening | None] | None:
+        """Write an opening for each review. Return None if that model is off or not downloaded."""
+        if not Settings.of(self.database.home).writes_openings:
+            self._openings = None
+        elif not self._openings and (folder := present_opener()):
+            try:
+                self._openings = Openings(Opener(folder), self.encoder)
+            except ReviewbotError as error:
+                if not self.warn:
+                    raise
+                self.warn(str(error))
+        category = self.database.profiles.get(app).category
+        return self._openings.write(analyses, category) if self._openings else None
 
     def complete(self, analysis: Analysis, typed: str) -> str:
         """Continue a reply that is being typed. Return "" when unsure."""
@@ -240,7 +258,7 @@ class Assistant:
             for app in {review.app for review in reviews}
         }
         return [
-            digest(models[r.app], r.rating, r.text, r.language, bool(r.earlier)) for r in reviews
+            digest(models[r.app], r.rating, r.text, r.language, recently_edited(r)) for r in reviews
         ]
 
     def _ranker_state(self, app: str) -> tuple[str, str, str, int]:

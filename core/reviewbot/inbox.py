@@ -280,7 +280,7 @@ class Inbox:
         retired = Retired(rules, names.mask)
         texts = [*names.masked.values(), *(answer.text for answer in self.database.answers.of(app))]
         replies = [tuple(split(text)) for text in texts]
-        replies += [candidate.sentences for candidate in starters.all_candidates(retired.contacts)]
+        replies += starters.all_sentences(retired.contacts)
         count = sum(
             retired.has_reply(reply) or any(retired.has_sentence(s.text) for s in reply)
             for reply in replies

@@ -24,6 +24,9 @@ SUBJECTS = (
 Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "edited"]
 FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most urgent first
 PREDICTED_FLAGS = FLAGS[:-1]  # "edited" comes from comparing versions
+# What else a review may say: a life is in danger now, or what a reply need not advise or ask.
+Fact = Literal["crisis", "reinstalled", "restarted", "updated", "device", "error", "question"]
+FACTS: tuple[Fact, ...] = get_args(Fact)
 
 # How long a store may take to show a reply. Until then, the reply is not sent again.
 LAG_MINUTES = 15

@@ -26,9 +26,10 @@ def home_folder() -> Path:
     return folder
 
 
-def local_encoder() -> Path | None:
-    folder = os.environ.get("REVIEWBOT_ENCODER")
-    return Path(folder).expanduser() if folder else None
+def cache_folder() -> Path:
+    """Return the folder for converted models, which hold nothing of the user's."""
+    moved = os.environ.get("REVIEWBOT_CACHE")
+    return Path(moved).expanduser() if moved else platformdirs.user_cache_path("reviewbot", False)
 
 
 def _address(url: str) -> str:
@@ -57,6 +58,7 @@ class Settings(BaseModel):
     )
 
     device: Device = "auto"
+    openings: bool = True
     llm_url: Annotated[str, AfterValidator(_address)] = ""
     llm_model: str = ""
     llm_key: str = ""  # a file that holds the API key
@@ -66,6 +68,10 @@ class Settings(BaseModel):
     app_store_key: str = ""
     app_store_key_id: str = ""
     app_store_issuer: str = ""
+
+    @property
+    def writes_openings(self) -> bool:
+        return self.openings and os.environ.get("REVIEWBOT_OPENINGS") != "off"
 
     @classmethod
     def of(cls, home: Path) -> "Settings":

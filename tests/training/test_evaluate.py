@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from reviewbot.drafting.draft import Draft
-from reviewbot_training.evaluate import calibrate, score
+from reviewbot_training.evaluate import score
 from support.product import SAMPLE
 
 REAL = ["please restart your phone now", "write to our billing team", "thanks for the kind words"]
@@ -14,12 +13,6 @@ def test_the_real_replies_score_full_marks_and_a_canned_one_has_no_relevance():
     assert list(vars(perfect).values()) == pytest.approx([100] * 4)
     canned = score([[REAL[0]]] * 3, REAL, [1, 1, 1])
     assert (canned.relevance, canned.saved) == pytest.approx((50, 100 / 3))
-
-
-def test_calibration_corrects_overconfidence():
-    draft = Draft(text="a b x y", source="history", confidence=0.9, checks=())
-    calibration = calibrate([[draft]] * 200, ["a b c d"] * 200)
-    assert calibration.confidence(0.9) == pytest.approx(0.5, abs=0.01)
 
 
 def test_evaluate_scores_beside_the_baselines_and_saves_nothing(own):

@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import sacrebleu
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Ridge
 
-from reviewbot.drafting.draft import Draft
+from reviewbot.assistant import Assistant
+from reviewbot.drafting.audit import SetAside, set_aside
+from reviewbot.drafting.draft import Draft, Opening
+from reviewbot.drafting.overlap import savings
 from reviewbot.drafting.pipeline import Pipeline
-from reviewbot.drafting.scoring import savings
 from reviewbot.drafting.voice import Voice
-from reviewbot.models.bundle import Calibration
 from reviewbot.reviews import Pair, Progress, Reply, Review
 from reviewbot.text.editing import fill
-from reviewbot.triage.analysis import Analyser
 
 BATCH = 50
 RATING_PENALTY = 0.1
@@ -34,18 +33,18 @@ class Scores:
 class Comparison:
     review: Review
     real: str
-    draft: str
-    nearest: str
+    draft: Draft
 
 
 @dataclass(frozen=True)
 class Report:
+    held_back: int
     scores: dict[str, Scores]
     comparisons: list[Comparison]
-    calibration: Calibration
+    set_aside: list[SetAside]
 
 
-def evaluate(voice: Voice, pipeline: Pipeline, analyser: Analyser, progress: Progress) -> Report:
+def evaluate(voice: Voice, pipeline: Pipeline, assistant: Assistant, progress: Progress) -> Report:
     """Draft for the part of the voice's history that the pipeline does not know.
 
     Names, and whatever else may not be offered, are left out on both sides.
@@ -53,25 +52,29 @@ def evaluate(voice: Voice, pipeline: Pipeline, analyser: Analyser, progress: Pro
     past = _masked_pairs(pipeline.voice, 0)
     held_back = _masked_pairs(voice, len(pipeline.voice.replies))
     real = [pair.reply.text for pair in held_back]
-    analyses = analyser.analyse([pair.review for pair in held_back])
+    analyses = assistant.analyser.analyse([pair.review for pair in held_back])
     drafts: list[list[Draft]] = []
+    openings: list[Opening | None] = []
     for start in range(0, len(analyses), BATCH):
-        drafts += pipeline.draft(analyses[start : start + BATCH])
+        batch = analyses[start : start + BATCH]
+        openings += assistant.openings(voice.history.app, batch) or [None] * len(batch)
+        drafts += pipeline.draft(batch, openings[start:])
         progress("Scoring held-back replies", len(drafts), len(analyses))
     if pipeline.own:
         pipeline.own.writer = None
     systems = {
         "reviewbot": _texts(drafts),
-        "reviewbot without TRRGen": _texts(pipeline.draft(analyses)),
+        "reviewbot without TRRGen": _texts(pipeline.draft(analyses, openings)),
         "nearest past reply": nearest(past, held_back),
         "canned reply": canned(past, held_back),
     }
     ratings = [pair.rating for pair in held_back]
-    rows = zip(held_back, systems["reviewbot"], systems["nearest past reply"], strict=True)
+    rows = zip(held_back, drafts, strict=True)
     return Report(
+        len(held_back),
         {name: score(offered, real, ratings) for name, offered in systems.items()},
-        [Comparison(p.review, p.reply.text, "".join(ours[:1]), near[0]) for p, ours, near in rows],
-        calibrate(drafts, real),
+        [Comparison(pair.review, pair.reply.text, ours[0]) for pair, ours in rows if ours],
+        set_aside(voice),
     )
 
 
@@ -86,18 +89,6 @@ def _masked_pairs(voice: Voice, start: int) -> list[Pair]:
 
 def _texts(drafts: Sequence[Sequence[Draft]]) -> list[list[str]]:
     return [[draft.text for draft in offered] for offered in drafts]
-
-
-def calibrate(drafts: Sequence[Sequence[Draft]], real: Sequence[str]) -> Calibration:
-    """Fit the errors of raw confidences by ridge regression, so that a few cases move it little."""
-    drafts = [[draft for draft in offered if draft.source != "starter"] for offered in drafts]
-    predicted = np.array([draft.confidence for offered in drafts for draft in offered])
-    actual = [s for texts, r in zip(_texts(drafts), real, strict=True) for s in saved(texts, r)]
-    if not actual:
-        return Calibration()
-    terms = np.column_stack([predicted, np.ones_like(predicted)])
-    slope, intercept = Ridge(fit_intercept=False).fit(terms, actual - predicted).coef_
-    return Calibration(slope=max(0.1, 1 + slope), intercept=intercept)
 
 
 def score(drafts: Sequence[Sequence[str]], real: Sequence[str], ratings: Sequence[int]) -> Scores:

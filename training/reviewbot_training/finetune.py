@@ -65,10 +65,10 @@ def finetune(
         trainer = Trainer(voice, vectors_of(embeddings), assistant.device, start)
         trainer.fit(cut, progress)
         earlier = Pipeline(assistant.voice(history.before(cut)), embeddings[:cut], trainer.bundle)
-        report = evaluate(voice, earlier, assistant.analyser, progress)
+        report = evaluate(voice, earlier, assistant, progress)
         trainer.fit_newest(progress)
     with versions.new_version(database.home, app) as folder:
-        replace(trainer.bundle, calibration=report.calibration).save(folder)
+        trainer.bundle.save(folder)
         replies = next(each.replies for each in database.counts() if each.app == app)
         scores = vars(report.scores["reviewbot"])
         versions.Record(at=now(), replies=replies, scores=scores).save(folder)
@@ -91,7 +91,7 @@ def trial_run(assistant: Assistant, history: History, progress: Progress = no_pr
         trainer.fit(_held_back_from(earlier), progress)
         trainer.fit_newest(progress)
         pipeline = Pipeline(earlier, embeddings[:cut], trainer.bundle)
-        return evaluate(voice, pipeline, assistant.analyser, progress)
+        return evaluate(voice, pipeline, assistant, progress)
 
 
 def _held_back_from(voice: Voice) -> int:

@@ -31,6 +31,7 @@ def doctor(
     )
     checks: dict[str, Callable[[], str]] = {
         "encoder": _encoder,
+        "openings": lambda: _openings(home),
         "device": lambda: _device(home),
         "database": lambda: _database(home),
         "models": lambda: _models(home),
@@ -51,10 +52,20 @@ def doctor(
 
 
 def _encoder() -> str:
-    from reviewbot.models.download import present_encoder
+    from reviewbot.models.download import ENCODER
 
-    if not (folder := present_encoder()):
+    if not (folder := ENCODER.present()):
         raise ReviewbotError("It is not downloaded. Run: reviewbot download")
+    return str(folder)
+
+
+def _openings(home: Path) -> str:
+    from reviewbot.models.download import present_opener
+
+    if not Settings.of(home).writes_openings:
+        return "switched off; `reviewbot settings --openings` switches them on"
+    if not (folder := present_opener()):
+        raise ReviewbotError("Their model is not downloaded. Run: reviewbot download")
     return str(folder)
 
 
@@ -90,6 +101,7 @@ def _models(home: Path) -> str:
     with Database(home) as database:
         assistant = Assistant(database)
         assistant.analyse([Review("Thanks", 5, app) for app in database.apps() or [DEFAULT_APP]])
+        assistant.openings(DEFAULT_APP, [])
         trained = [app for app in database.apps() if assistant.model(app)]
     return f"they load; {count(len(trained), 'app')} trained"
 

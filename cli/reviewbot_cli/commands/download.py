@@ -1,12 +1,16 @@
 """`reviewbot download`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reviewbot.database import Database
+from reviewbot.settings import Settings, home_folder
 from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.terminal import count, say
+
+WITHOUT_OPENER = "Drafts will open with a general sentence, not one written for the review."
 
 
 def download(
@@ -16,11 +20,13 @@ def download(
     app: Annotated[str | None, typer.Option(help="By default, the app that it names.")] = None,
     sha256: Annotated[str | None, typer.Option(help="The checksum that it must have.")] = None,
 ) -> None:
-    """Fetch the sentence encoder (480 MB, once), or install a bundle from `models export`."""
+    """Fetch the two pretrained models (1.5 GB, once), or install a bundle from `models export`."""
     if not bundle:
-        from reviewbot.models.download import encoder_folder
+        from reviewbot.models.download import ENCODER
 
-        say(f"The encoder is in {encoder_folder()}")
+        say(f"The encoder is in {ENCODER.folder()}")
+        if folder := fetch_opener(home_folder()):
+            say(f"The opening model is in {folder}")
         return
     from reviewbot.userdata.sharing import fetched, install_bundle
 
@@ -30,3 +36,25 @@ def download(
         answers = count(len(shared.answers), "saved answer")
         say(f"Installed a model for {app}, with {replies} and {answers}.")
         join_apps(database)  # the bundle's profile may name an app that was here already
+
+
+def fetch_opener(home: Path) -> Path | None:
+    """Get the opening model ready, unless it is switched off."""
+    from reviewbot.models.download import OPENER_BASE, prepare_opener, present_opener
+
+    if not Settings.of(home).writes_openings:
+        return None
+    if not present_opener():
+        say(f"Preparing the {OPENER_BASE.name}, once. `reviewbot settings --no-openings` skips it.")
+    return prepare_opener()
+
+
+def opener_notice(home: Path) -> str:
+    """Say why drafts will have no written opening, or return ""."""
+    from reviewbot.models.download import present_opener
+
+    if not Settings.of(home).writes_openings:
+        return f"The opening model is switched off. {WITHOUT_OPENER}"
+    if not present_opener():
+        return f"The opening model is missing. {WITHOUT_OPENER} `reviewbot download` fetches it."
+    return ""

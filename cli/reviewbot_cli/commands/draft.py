@@ -22,6 +22,7 @@ from reviewbot.reviews import Review, Store
 from reviewbot.sources import limits
 from reviewbot.spreadsheets import write_csv, write_sheet
 from reviewbot_cli.cards import drafts_card, review_card
+from reviewbot_cli.commands.download import opener_notice
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
 from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import count, progress_bars, say
@@ -100,6 +101,8 @@ def draft_reviews(database: Database, reviews: Sequence[Review]) -> Drafted:
     for app in sorted({review.app for review in reviews}):
         if not database.has_replies(app):
             say(f"{app} has no past replies, so these are starters. `finetune` teaches your voice.")
+    if notice := opener_notice(database.home):
+        say(notice, "dim")
     assistant = Assistant(database)
     with progress_bars() as progress:
         analyses = most_urgent_first(assistant.analyse(reviews, progress))

@@ -2,6 +2,7 @@
 
 from reviewbot.database import Database
 from reviewbot.settings import DEFAULT_PORT, home_folder
+from reviewbot_cli.commands.download import opener_notice
 from reviewbot_cli.commands.extension import refresh_extensions
 from reviewbot_cli.options import Port
 from reviewbot_cli.terminal import say
@@ -17,11 +18,13 @@ def serve(port: Port = DEFAULT_PORT) -> None:
         with Database(home) as database:
             if not any(map(database.has_replies, database.apps())):
                 say("Drafts are starters until you run `reviewbot finetune FILE`.")
+        if notice := opener_notice(home):
+            say(notice, "dim")
 
-        from reviewbot.models.download import encoder_folder
+        from reviewbot.models.download import ENCODER
         from reviewbot_server.app import serve
 
-        encoder_folder()  # here a download can show its progress, or a failure its message
+        ENCODER.folder()  # here a download can show its progress, or a failure its message
         serve(
             home,
             listener,

@@ -14,6 +14,9 @@ from reviewbot_cli.terminal import say, show_fields
 
 def settings(
     device: Annotated[Device | None, typer.Option(help="Where the models run.")] = None,
+    openings: Annotated[
+        bool | None, typer.Option(help="Write an opening for each English review.")
+    ] = None,
     llm_url: Annotated[
         str | None, typer.Option(help="An OpenAI-compatible server for `tailor`; '' for none.")
     ] = None,
@@ -36,6 +39,7 @@ def settings(
     home = home_folder()
     given = {
         "device": device,
+        "openings": openings,
         "llm_url": llm_url,
         "llm_model": llm_model,
         "llm_key": llm_key and _key_path(llm_key),

@@ -1,11 +1,11 @@
-"""Finds the sentences that most deserve a second look: those offered most, and the risky ones."""
+"""Lists sentences for a second look: those offered most, the risky ones, and those set aside."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reviewbot.drafting.draft import Draft
-from reviewbot.drafting.guard import checks
+from reviewbot.drafting.guard import Reason, checks
 from reviewbot.drafting.voice import Voice
 from reviewbot.text.editing import fill, is_formula
 from reviewbot.text.phrases import says
@@ -19,6 +19,25 @@ class Line:
     text: str
     offered: int  # in this many of the drafts
     risks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SetAside:
+    reason: Reason
+    sentences: int
+    example: str  # the one that was used most
+
+
+def set_aside(voice: Voice) -> list[SetAside]:
+    """Count the past sentences that are never offered, by reason, the commonest first."""
+    found = defaultdict(list)
+    for text, _ in voice.filter.uses.most_common():
+        if reason := voice.filter.objection(text):
+            found[reason].append(text)
+    rows = (
+        SetAside(why, len(texts), fill((Sentence(texts[0]),), "")) for why, texts in found.items()
+    )
+    return sorted(rows, key=lambda row: -row.sentences)
 
 
 def audit(voice: Voice, drafts: Iterable[Draft], count: int) -> tuple[list[Line], list[Line]]:

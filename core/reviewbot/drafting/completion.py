@@ -12,8 +12,10 @@ from reviewbot.drafting.candidates.trrgen import Writer
 from reviewbot.drafting.draft import Candidate, Draft, Source
 from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.matching import Matcher
+from reviewbot.drafting.scoring import Scorer
 from reviewbot.drafting.voice import Voice, ages
 from reviewbot.models.arrays import Floats
+from reviewbot.models.kinds import Kind
 from reviewbot.text.editing import fill, without_sign_off
 from reviewbot.text.phrases import fold
 from reviewbot.text.sentences import NAME, STOPS, Sentence, Sentences, split
@@ -35,7 +37,9 @@ RECENT_WEIGHT = 0.3  # of recent replies in general, beside those to reviews lik
 TRRGEN_WEIGHT = 0.25
 TRRGEN_BELOW = 0.85  # the probability from which TRRGen is not asked
 RESCORED = 12  # sentences
-BEGUN = 2  # the words after which a sentence is the developer's own choice
+BEGUN = 2  # the words after which a sentence is the developer's own choice of mood
+# A sentence with this chance of being wrong is completed only once this share of it is typed.
+TOO_RISKY, OWN_CHOICE = 0.5, 0.5
 
 Ints = NDArray[np.intp]
 
@@ -131,6 +135,7 @@ class Completer:
 
     def __init__(self, voice: Voice, matcher: Matcher, writer: Writer | None) -> None:
         self.voice, self.matcher, self.writer = voice, matcher, writer
+        self.originals: dict[str, str] = {}  # each sentence as it is suggested, to what it was
         self.ngrams = cache(self._ngrams)
         self.for_review = lru_cache(3)(lambda analysis: Typing(self, analysis))
 
@@ -144,7 +149,9 @@ class Completer:
         if (sign_off := rules.profile.sign_off) is not None:
             reply = (*without_sign_off(reply, rules.former_sign_offs), *split(sign_off))
         texts = (s.text if named or NAME not in s.text else fill((s,), "") for s in reply)
-        return tuple(Sentence(self.voice.filter.contacts.current(text)) for text in texts if text)
+        current = list(map(self.voice.filter.contacts.current, texts))
+        self.originals.update(zip(current, (s.text for s in reply), strict=True))
+        return tuple(Sentence(text) for text in current if text)
 
 
 class Typing:
@@ -153,7 +160,10 @@ class Typing:
     def __init__(self, completer: Completer, analysis: Analysis) -> None:
         self.guard = Guard(completer.voice.filter, analysis)
         self.ngrams: Ngrams = completer.ngrams(bool(self.guard.name))
-        matched = np.maximum(completer.matcher.match([analysis])[0].weights, 0)
+        self.replies, self.originals = completer.matcher.replies, completer.originals
+        (match,) = completer.matcher.match([analysis])
+        self.scorer, self._risky = Scorer(self.guard, match, None), cache(self._is_risky)
+        matched = np.maximum(match.weights, 0)
         recent = 4.0 ** -ages(len(matched))
         self.weights = np.asarray(matched + RECENT_WEIGHT * recent / recent.sum(), np.float32)
         self.losses = completer.writer and completer.writer.next_sentence_losses(analysis)
@@ -203,9 +213,35 @@ class Typing:
         source: Source = "completion" if len(UNIT.findall(current)) >= BEGUN else "history"
         for word in sorted(found, key=lambda word: -probabilities[word])[:4]:
             for position in self._positions(prediction, word) if word != START else ():
-                if not self.guard.rules_out(ngrams.sentence_at(position), source):
+                if self._suits(position, source, len(current)):
                     return Word(ngrams.words[word], float(probabilities[word] / total), position)
         return None
+
+    def _suits(self, position: int, source: Source, typed: int) -> bool:
+        """Tell whether the sentence at a position may be suggested, after `typed` characters."""
+        sentence = self.ngrams.sentence_at(position)
+        past = self.originals.get(sentence, sentence)
+        if self.guard.rules_out(past, source):
+            return False
+        chosen = typed >= OWN_CHOICE * len(sentence)
+        return chosen or not self._risky(past, int(self.ngrams.reply[position]))
+
+    def _is_risky(self, sentence: str, row: int) -> bool:
+        """Ask the scorer of drafts about the sentence, among the courtesies of its own reply."""
+        classified = self.guard.filter.classified
+
+        def is_courtesy(text: str) -> bool:
+            return text not in classified or classified[text].kinds.argmax() == Kind.COURTESY
+
+        if is_courtesy(sentence):
+            return False
+        kept = tuple(
+            s
+            for s in self.replies[row]
+            if s.text == sentence or (is_courtesy(s.text) and not self.guard.objection(s.text))
+        )
+        scored = self.scorer.score([Candidate(kept, "history", "")])
+        return bool(scored) and scored[0].wrong >= TOO_RISKY
 
     def _checked(self, typed: str, addition: str) -> str:
         """Ask the guard: harmless words can turn what was typed into a plea or a new address."""

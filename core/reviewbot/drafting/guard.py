@@ -8,15 +8,17 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import StrEnum
 from functools import cache, lru_cache, reduce
+from importlib.resources import files
 from operator import or_
 
 from reviewbot.drafting.draft import Candidate, Check, Draft, Source
 from reviewbot.drafting.retired import Retired
 from reviewbot.models.kinds import READABLE, Classified, Classify, Kind
 from reviewbot.profile import Contacts, History
-from reviewbot.reviews import Pair, Store, normalised, reply_length
+from reviewbot.reviews import Pair, Review, Store, normalised, reply_length
 from reviewbot.text.contacts import contacts_and_numbers, supplied
 from reviewbot.text.editing import (
+    fill,
     fit,
     sign_off_suits,
     traits_of,
@@ -25,9 +27,10 @@ from reviewbot.text.editing import (
     without_smiles,
 )
 from reviewbot.text.language import foreign, language_of
+from reviewbot.text.lexicon import is_first_name
 from reviewbot.text.names import Names
 from reviewbot.text.phrases import fold, says
-from reviewbot.text.sentences import Sentences, join, split
+from reviewbot.text.sentences import Sentence, Sentences, join, split
 from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, stars_named, traits
 from reviewbot.triage.analysis import Analysis, Tone
 
@@ -55,9 +58,13 @@ STORE_NAMES = {
 SHORTEST_QUOTE = 25  # characters; a shorter sentence may match the review by chance
 # A past sentence is set aside from this probability of a kind that is never reused, if it was used
 # once, twice, or more often. What a team says again and again is seldom about one customer.
-NEVER_REUSED_FROM = (0.15, 0.25, 0.35)
+NEVER_REUSED_FROM = (0.12, 0.2, 0.3)
 NAME_FROM = 0.5
 FRAGMENT_FROM = 0.4
+VAGUE_FROM = 0.25  # the probability that a review names no problem, from which a reply may ask
+OPENING = re.compile(
+    r"(?:Sorry that|Glad that|Thanks for (?:suggesting|asking))(?: [A-Za-z',/-]+)+\."
+)
 
 
 class Reason(StrEnum):
@@ -78,6 +85,7 @@ class Reason(StrEnum):
     QUOTE = "copies the review"
     UNSUITABLE = "does not suit this review"
     EMPTY = "says nothing"
+    UNTRUSTED = "repeats what a reply should not take from a review"
     LANGUAGE = "is in the wrong language"
     LENGTH = "is too long for the store"
     DECLINED = "was declined"
@@ -96,6 +104,27 @@ def forbidden(sentence: str, allowed: Trait = NO_TRAITS) -> Reason | None:
     """Find what no reply of any app may say."""
     found = traits(sentence, FORBIDDEN) & ~allowed
     return next((Reason[str(trait.name)] for trait in found), None)
+
+
+def opening_objection(text: str, review: Review) -> Reason | None:
+    """Check what a model wrote from a review, whose author may have tried to steer it."""
+    if not OPENING.fullmatch(text):
+        return Reason.EMPTY
+    # Only listed words pass, so no name, insult or accusation does, nor "we", which admits a fault.
+    used = {word.removesuffix("'s").rstrip("'") for word in re.split("[ ,/.-]+", text)[1:-1]}
+    if used - _opening_words() or says("orders", review.clipped):
+        return Reason.UNTRUSTED
+    # Some names are ordinary words too.
+    named = {*re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", review.clipped), *review.author.split()}
+    if any(len(name) > 2 and name.lower() in used and is_first_name(name) for name in named):
+        return Reason.NAME
+    claims = traits(text) & (FORBIDDEN | Trait.PROMISE | Trait.PRICE)
+    return Reason.UNTRUSTED if claims else None
+
+
+@cache
+def _opening_words() -> frozenset[str]:
+    return frozenset((files("reviewbot.drafting") / "opening-words.txt").read_text().split())
 
 
 def checks(sentences: Sentences) -> tuple[Check, ...]:
@@ -126,9 +155,26 @@ class SentenceFilter:
         for reply, count in Counter(self.names.masked[pair.reply.text] for pair in pairs).items():
             uses.update({sentence.text: count for sentence in split(reply)})
         self.uses += uses
-        if self.classify and (new := [text for text in uses if text not in self.classified]):
-            self.classified.update(zip(new, self.classify(new), strict=True))
+        self.read(uses)
         return set(uses)
+
+    def read(self, sentences: Iterable[str]) -> None:
+        """Classify those that are new."""
+        if self.classify and (new := sorted({*sentences} - self.classified.keys())):
+            self.classified.update(zip(new, self.classify(new), strict=True))
+
+    def traits(self, sentence: str) -> Trait:
+        """Return what the patterns find, and in a past sentence what the classifier found too."""
+        found = self.classified.get(sentence) if sentence in self.uses else None
+        return traits(sentence) | found.traits if found else traits(sentence)
+
+    def without(self, reply: Sentences, unwanted: Callable[[str], object]) -> Sentences:
+        """Remove the unwanted sentences, and those that make no sense without them."""
+        kept = without(reply, unwanted, self._is_fragment)
+        invites = Trait.CONTACT_US | Trait.QUESTION
+        if len(kept) == len(reply) or any(self.traits(s.text) & invites for s in kept):
+            return kept
+        return without(kept, lambda text: Trait.AWAIT in self.traits(text), self._is_fragment)
 
     def learn(self, new: Sequence[Pair], history: History) -> Callable[[str], bool]:
         """Add new pairs. Return a test for the old texts that must be filtered again."""
@@ -148,14 +194,19 @@ class SentenceFilter:
 
     def objection(self, sentence: str, candidate: Candidate | None = None) -> Reason | None:
         """Say why a sentence may never be offered. With no candidate, it is a past reply's."""
-        if candidate and candidate.source not in ("history", "trrgen"):
+        if candidate and not self._is_past(sentence, candidate):
             return self._objection(sentence, candidate.source, candidate.evidence, candidate.names)
         if sentence not in self._past:
             by_pattern = self._objection(sentence, "history", "", self.names)
             self._past[sentence] = by_pattern or self._objection_to_kind(sentence)
         return self._past[sentence]
 
-    def is_fragment(self, sentence: str) -> bool:
+    def _is_past(self, sentence: str, candidate: Candidate) -> bool:
+        if candidate.opening:  # the rest is the developer's or built in
+            return sentence in self.uses and not candidate.is_opening(sentence)
+        return candidate.source in ("history", "trrgen")
+
+    def _is_fragment(self, sentence: str) -> bool:
         """Tell whether a past sentence means nothing without the one before it."""
         found = self.classified.get(sentence)
         return bool(found and found.kinds[Kind.FRAGMENT] >= FRAGMENT_FROM)
@@ -206,10 +257,11 @@ class Guard:
         self.filter, self.analysis, self.declined = sentence_filter, analysis, declined
         self.review = analysis.review
         self.name = sentence_filter.names.first_name(self.review.author)
-        self._ruled_out = ruled_out = _ruled_out_by(analysis)
+        self._serious = _is_serious(analysis)
+        self.ruled_out = ruled_out = _ruled_out_by(analysis)
         self._ruled_out_for: dict[Source, Trait] = {
             # The developer chose these words for such reviews, apology and referral included.
-            "saved": ruled_out & ~(Trait.CONTACT_US | Trait.REGRET),
+            "saved": ruled_out & (HARMFUL | Trait.DELIGHT | Trait.FEW_STARS),
             # A sentence that the developer has begun is their choice, unless it could do harm.
             "completion": ruled_out & (HARMFUL | Trait.DELIGHT if analysis.flags else HARMFUL),
         }
@@ -222,13 +274,17 @@ class Guard:
             return Reason.EMPTY
         if self.filter.retired.has_reply(sentences):
             return Reason.RETIRED
+        opening = candidate.opening
+        written = opening and opening.risk is not None
+        if opening and written and (refusal := opening_objection(opening.text, self.review)):
+            return refusal
         if candidate.source == "saved":  # it may have been written for one reviewer
             sentences = tuple(split(self.filter.names.mask_addressees(join(sentences))))
         # In a completion, all but the last sentence is the developer's own typing.
         judged = sentences[-1:] if candidate.source == "completion" else sentences
         faults = {s.text: reason for s in judged if (reason := self.objection(s.text, candidate))}
-        sentences = without(sentences, faults.get, self.filter.is_fragment)
-        if faults and (not sentences or candidate.source == "completion"):
+        sentences = self.filter.without(sentences, faults.get)
+        if faults and (not sentences or candidate.source == "completion" or opening):
             return next(iter(faults.values()))
 
         if candidate.source == "completion":
@@ -239,6 +295,8 @@ class Guard:
             text = self._finish(sentences, candidate)
         if not 0 < reply_length(text) <= self.review.store.limit:
             return Reason.LENGTH
+        if opening and self._current(fill((Sentence(opening.worded),), ""))[-15:] not in text:
+            return Reason.LENGTH  # it was dropped to make room
         # Checked again, since joining two harmless parts can make a contact.
         if self.filter.unsupplied(text, candidate.evidence):
             return Reason.CONTACT
@@ -249,6 +307,7 @@ class Guard:
             source=candidate.source,
             confidence=candidate.confidence,
             checks=checks(sentences),
+            readiness="ready" if candidate.source == "saved" and not checks(sentences) else "check",
             language=candidate.language,
         )
 
@@ -263,9 +322,9 @@ class Guard:
 
     def _rules_out(self, sentence: str, source: Source) -> bool:
         wrong_stars = stars_named(sentence) not in (None, self.review.rating)
-        ruled_out = self._ruled_out_for.get(source, self._ruled_out)
+        ruled_out = self._ruled_out_for.get(source, self.ruled_out)
         wrong_store = _stores_named(sentence) not in ((), (self.review.store,), tuple(Store))
-        return wrong_stars or wrong_store or bool(traits(sentence) & ruled_out)
+        return wrong_stars or wrong_store or bool(self.filter.traits(sentence) & ruled_out)
 
     def _quotes_review(self, sentence: str) -> bool:
         long = len(sentence) > SHORTEST_QUOTE
@@ -289,7 +348,7 @@ class Guard:
         return self._strip_emoji(self.filter.contacts.current(sentence))
 
     def _strip_emoji(self, text: str) -> str:
-        return without_smiles(text) if Trait.CHEER in self._ruled_out else text
+        return without_smiles(text) if self._serious else text
 
 
 @lru_cache(maxsize=100_000)
@@ -297,15 +356,29 @@ def _stores_named(sentence: str) -> tuple[Store, ...]:
     return tuple(store for store in Store if STORE_NAMES[store].search(sentence))
 
 
+def _is_serious(analysis: Analysis) -> bool:
+    flags = analysis.flags
+    return bool(set(flags) - {"edited"} or (flags and analysis.tone is not Tone.PRAISE))
+
+
 def _ruled_out_by(analysis: Analysis) -> Trait:
-    text, flags, praises = analysis.review.clipped, analysis.flags, analysis.tone is Tone.PRAISE
+    """Never ask for what the reviewer has said, nor advise what they have done."""
+    text, flags, facts = analysis.review.clipped, analysis.flags, analysis.facts
     lost_data = says("lost_data", text) or analysis.subject in ("lost_data", "lost_progress")
+    reinstalled = "reinstalled" in facts or says("reinstalled", text)
+    wrote = analysis.complaint_probability > 0.5 and says("wrote_already", text)
     rules = (
         (analysis.complains, Trait.DELIGHT),
-        (set(flags) - {"edited"} or (flags and not praises), Trait.DELIGHT | Trait.CHEER),
-        (praises and not flags, Trait.REGRET),
+        (analysis.tone is Tone.COMPLAINT, Trait.CHEER),
+        (_is_serious(analysis), Trait.DELIGHT | Trait.CHEER),
+        (analysis.tone is Tone.PRAISE and not flags, Trait.REGRET),
         (analysis.review.rating not in (1, 2, 3), Trait.FEW_STARS),
-        (analysis.complaint_probability > 0.5 and says("wrote_already", text), Trait.CONTACT_US),
-        (says("reinstalled", text) or lost_data, Trait.REINSTALL | Trait.ERASES),
+        (wrote or "already_contacted" in flags, Trait.CONTACT_US),
+        (reinstalled or lost_data, Trait.REINSTALL | Trait.ERASES),
+        (reinstalled or "restarted" in facts, Trait.RESTART),
+        (reinstalled or "updated" in facts, Trait.UPDATE),
+        ("device" in facts, Trait.ASK_DEVICE),
+        ("error" in facts, Trait.ASK_ERROR),
+        (analysis.vagueness < VAGUE_FROM, Trait.ASK_WHAT),
     )
     return reduce(or_, (trait for applies, trait in rules if applies), NO_TRAITS)

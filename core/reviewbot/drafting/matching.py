@@ -112,7 +112,7 @@ class Matcher:
         # A short history leaves weight unspent, which would predict too short a reply.
         weights = weights / np.maximum(weights.sum(1, keepdims=True), 0.05)
         rows = zip(analyses, weights, new.vectors @ self.past.vectors.T, strict=True)
-        return [Match(*row) for row in rows]
+        return [Match(*row, self.evidence) for row in rows]
 
     def nearest_replies(self, analysis: Analysis, count: int) -> list[Sentences]:
         """Return the replies to the most similar reviews."""

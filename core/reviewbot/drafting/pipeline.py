@@ -1,32 +1,31 @@
 """One app's way from an analysis to its drafts: candidates, then the guard, then their order."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from dataclasses import replace
 from itertools import islice
 
 from reviewbot.drafting.candidates import starters
+from reviewbot.drafting.candidates.composed import Composer, learn_frames
 from reviewbot.drafting.candidates.history import PastReplies
 from reviewbot.drafting.candidates.saved import SavedAnswers
-from reviewbot.drafting.candidates.trrgen import Writer
+from reviewbot.drafting.candidates.trrgen import Composition, Writer
 from reviewbot.drafting.completion import Completer
-from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft
-from reviewbot.drafting.evidence import SHORT_HISTORY, Match
+from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft, Opening
 from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.matching import Matcher
-from reviewbot.drafting.scoring import Scorer, TokenLosses
-from reviewbot.drafting.voice import LanguageHabit, Voice
+from reviewbot.drafting.overlap import Overlap
+from reviewbot.drafting.scoring import WRONG_COST, Scored, Scorer, best_first, with_bonus
+from reviewbot.drafting.voice import LanguageHabit, Voice, latest_replies
 from reviewbot.models.arrays import Floats
-from reviewbot.models.bundle import Bundle, Calibration
-from reviewbot.text.sentences import Sentences
-from reviewbot.text.traits import Trait, traits
-from reviewbot.triage.analysis import Analysis, Tone
+from reviewbot.models.bundle import Bundle
+from reviewbot.text.language import is_unclear
+from reviewbot.triage.analysis import Analysis
 
-MIN_DRAFTS = 2
-ASKS = Trait.QUESTION | Trait.CONTACT_US  # for what the review may have said already
 MAX_SAVED = 2  # a review may raise two problems
-CLOSE = 0.6  # the cosine from which a past review is like this one
-ENOUGH = 5  # replies to reviews of one mood, from which they come before the starters
+RESCORED = 8  # the leading past replies that TRRGen scores too
+TRRGEN_WEIGHT = 0.025  # more favours the developer's most typical wording over relevance
+BASES = 3  # replies that get an opening, by each of two orders
+USES_ADDRESS = 0.2  # the share of replies from which a form of "you" is the team's
 
 
 class Pipeline:
@@ -35,143 +34,173 @@ class Pipeline:
     def __init__(self, voice: Voice, embeddings: Floats, bundle: Bundle | None) -> None:
         self.voice = voice
         self.own = OwnVoice(voice, embeddings, bundle) if voice.usable else None
+        self.composer = Composer(voice.filter, learn_frames(latest_replies(voice)))
 
     def draft(
         self,
         analyses: Sequence[Analysis],
+        openings: Sequence[Opening | None] | None = None,
         saved: SavedAnswers | None = None,
         declined: Sequence[Collection[str]] | None = None,
     ) -> list[list[Draft]]:
         """Return each review's drafts, best first."""
-        guards = [
-            Guard(self.voice.filter, analysis, texts)
-            for analysis, texts in zip(analyses, declined or [()] * len(analyses), strict=True)
-        ]
-        own = self.own.draft(guards) if self.own else [([], False)] * len(guards)
-        return [self._order(guard, saved, *found) for guard, found in zip(guards, own, strict=True)]
-
-    def _order(
-        self, guard: Guard, answers: SavedAnswers | None, own: list[Draft], own_leads: bool
-    ) -> list[Draft]:
-        """Put saved answers first, then what a flag calls for, then the usual drafts."""
-        analysis = guard.analysis
-        wanted = self.own.habit.reply_language(analysis.language) if self.own else analysis.language
-        language = next(filter(starters.library, (wanted, analysis.language, "en")))  # of starters
-        candidates = answers.candidates(analysis, guard.filter.contacts) if answers else ()
-        saved = list(islice(_passing(guard, candidates), MAX_SAVED))
-
-        urgent = starters.urgent_kind(analysis)
-        serious = _starters(guard, language, urgent)
-        sure = analysis.life_at_risk or urgent in analysis.likely_flags
-        if analysis.life_at_risk:
-            drafts = _first(saved, serious)
-        else:
-            kind = starters.follow_up_kind(analysis) if analysis.review.earlier else ""
-            follow_ups = _starters(guard, language, kind)[: MAX_DRAFTS - 1 - len(saved)]
-            usual = self._usual(guard, own, own_leads, wanted, language)
-            drafts = _first(saved, serious[:1] if sure else (), follow_ups, usual)
-
-        if all(draft.language != analysis.language for draft in drafts):
-            theirs = _starters(guard, analysis.language, urgent) if sure else []
-            theirs = theirs or self._fallbacks(guard, analysis.language)[:1]
-            drafts = _first(drafts[: MAX_DRAFTS - 1], theirs, drafts)
-        return drafts
-
-    def _usual(
-        self, guard: Guard, own: list[Draft], own_leads: bool, wanted: str, starter_language: str
-    ) -> list[Draft]:
-        """Mix drafts in the developer's voice with starters. `wanted` is their usual language."""
-        if wanted == guard.analysis.language:
-            own = sorted(own, key=lambda draft: draft.language != wanted)
-            # A reply in the wrong language does not lead, if a starter has the right one.
-            if own and own[0].language != wanted == starter_language:
-                own_leads = False
-        long_history = len(self.voice.usable) >= SHORT_HISTORY
-        if own_leads and long_history and len(own) >= MIN_DRAFTS:
-            return own
-        others = self._fallbacks(guard, starter_language)
-        if own_leads and long_history:
-            return _first(own, others)[:MIN_DRAFTS]
-        if own_leads:
-            return _first(own[: MAX_DRAFTS - 1], others, own)
-        return _first(others[:1], own[:1], others, own)
-
-    def _fallbacks(self, guard: Guard, language: str) -> list[Draft]:
-        """Return starters. With a long history, only praise gets one for its subject."""
-        found, short = _general(guard, language), len(self.voice.usable) < SHORT_HISTORY
-        if short or guard.analysis.tone is Tone.PRAISE:
-            found = _starters(guard, language, starters.subject_kind(guard.analysis)) + found
-        return found if short else sorted(found, key=lambda draft: bool(traits(draft.text) & ASKS))
-
-
-class OwnVoice:
-    """Drafts made of the developer's sentences: past replies, and what TRRGen composes."""
-
-    def __init__(self, voice: Voice, embeddings: Floats, bundle: Bundle | None) -> None:
-        self.matcher = Matcher(voice, embeddings)
-        self.scorer = Scorer(self.matcher)
-        self.past = PastReplies(self.matcher, self.scorer, voice.filter)
-        self.writer = Writer(bundle, voice) if bundle else None
-        self.calibration = bundle.calibration if bundle else Calibration()
-        self.completer = Completer(voice, self.matcher, self.writer)
-        self.habit = LanguageHabit(voice, self.matcher.relevance.usual_language)
-        self.moods = Counter(rating > 3 for rating in self.matcher.ratings)
-
-    def draft(self, guards: Sequence[Guard]) -> list[tuple[list[Draft], bool]]:
-        """Return each review's drafts, and whether the history knows enough for them to lead."""
-        analyses = [guard.analysis for guard in guards]
-        written = self.writer.write(analyses) if self.writer else [((), None)] * len(guards)
+        scorers = self.scorers(analyses, declined)
+        nothing = [None] * len(scorers)
+        writer = self.own and self.own.writer
+        compositions = writer.write(analyses) if writer else nothing
         return [
-            (self._choose(guard, match, *each), self._familiar(match))
-            for guard, match, each in zip(
-                guards, self.matcher.match(analyses), written, strict=True
+            self._order(scorer, saved, self.pool(scorer, opening, composition))
+            for scorer, opening, composition in zip(
+                scorers, openings or nothing, compositions, strict=True
             )
         ]
 
-    def _choose(
-        self, guard: Guard, match: Match, composed: Sentences, token_losses: TokenLosses | None
+    def scorers(
+        self, analyses: Sequence[Analysis], declined: Sequence[Collection[str]] | None = None
+    ) -> list[Scorer]:
+        own, count = self.own, len(analyses)
+        if own:
+            analyses = [
+                replace(each, language=own.habit.usual)
+                if is_unclear(each.review.text, each.review.language) and not each.review.written_in
+                else each
+                for each in analyses
+            ]
+        matches = own.matcher.match(analyses) if own else [None] * count
+        return [
+            Scorer(Guard(self.voice.filter, analysis, texts), match, own.overlap if own else None)
+            for analysis, texts, match in zip(
+                analyses, declined or [()] * count, matches, strict=True
+            )
+        ]
+
+    def pool(
+        self, scorer: Scorer, written: Opening | None, composition: Composition | None = None
+    ) -> list[Scored]:
+        """Score past replies, the same with an opening, and starters."""
+        analysis = scorer.guard.analysis
+        past = self.own.candidates(scorer, composition) if self.own else []
+        by_safety = sorted(past, key=lambda each: WRONG_COST * each.wrong - each.voice)
+        bases = [
+            each.candidate
+            for ranked in (past, by_safety)
+            for each in islice(filter(scorer.passes, ranked), BASES)
+        ]
+        if self.own and bases:
+            bases += [self.own.past.courtesies(bases[0]), self.own.past.courtesies(bases[-1])]
+        composed = [
+            self.composer.compose(base, opening)
+            for base in dict.fromkeys(bases)
+            if base.sentences
+            for opening in self._openings(analysis, written, base)
+        ]
+        built_in = self._starters(scorer.guard, written, self._starter_language(analysis))
+        return [*past, *scorer.score([*composed, *built_in])]
+
+    def _openings(
+        self, analysis: Analysis, written: Opening | None, base: Candidate
+    ) -> list[Opening]:
+        """Return the openings that may go into one of the developer's replies."""
+        found = [written] if written and base.language == "en" else []
+        # The developer's own words for a problem are better than a built-in sentence.
+        general = self.own and self.own.past.is_general(base) and analysis.vagueness < 0.5
+        if self.own and general and base.language in starters.languages():
+            other_address = starters.library(base.language).other_address.split()
+            if self.own.matcher.relevance.share_with(other_address) < USES_ADDRESS:
+                found.append(starters.subject_opening(analysis, base.language))
+        return found
+
+    def _starters(self, guard: Guard, written: Opening | None, language: str) -> list[Candidate]:
+        analysis = guard.analysis
+        openings = [written] if written and language == "en" else []
+        thanks = starters.replies(starters.praise_kind(analysis), language, guard.filter.contacts)
+        if not thanks:
+            plain = starters.plain_opening(analysis, language)
+            for_subject = starters.subject_opening(analysis, language)
+            openings += [plain] if plain.text == for_subject.text else [for_subject, plain]
+        steps = starters.steps(guard, language)
+        return thanks + [self.composer.begin(step, each) for each in openings for step in steps]
+
+    def _reply_language(self, analysis: Analysis) -> str:
+        return self.own.habit.reply_language(analysis.language) if self.own else analysis.language
+
+    def _starter_language(self, analysis: Analysis) -> str:
+        wanted = (self._reply_language(analysis), analysis.language, "en")
+        return next(language for language in wanted if language in starters.languages())
+
+    def _order(
+        self, scorer: Scorer, answers: SavedAnswers | None, pool: Sequence[Scored]
     ) -> list[Draft]:
-        expected = self.scorer.expect(match)
-        candidates = {each.sentences: each for each in self.past.candidates(match, expected, guard)}
-        whole = not any(guard.objection(sentence.text) for sentence in composed)
-        if composed and whole and self.past.in_language(composed, match):
-            candidates[composed] = self.past.candidate(composed, "trrgen")
-        if not candidates:
-            return []
-        checked = cache(lambda reply: list(_passing(guard, [candidates[reply]])))
-        chosen = self.scorer.choose(
-            list(candidates), match, expected, lambda reply: bool(checked(reply)), token_losses
+        """Put saved answers first, then what a flag or an edit calls for, then the best."""
+        guard, analysis = scorer.guard, scorer.guard.analysis
+        candidates = answers.candidates(analysis, guard.filter.contacts) if answers else ()
+        passing = (draft for draft in map(guard.check, candidates) if isinstance(draft, Draft))
+        saved = list(islice(passing, MAX_SAVED))
+
+        def whole(kind: str, language: str) -> list[Draft]:
+            found = scorer.score(starters.replies(kind, language, guard.filter.contacts))
+            return [scorer.draft(each) for each in found if scorer.passes(each)]
+
+        language, urgent = self._starter_language(analysis), starters.urgent_kind(analysis)
+        if analysis.life_at_risk:
+            drafts = _first(saved, whole(urgent, language))
+        else:
+            usual = self.own.usual(scorer, pool) if self.own else None
+            best = scorer.choose(pool, self._reply_language(analysis), usual)
+            follow_ups = whole(starters.follow_up_kind(analysis), language)
+            drafts = _first(
+                saved, whole(urgent, language)[:1], follow_ups[:1], map(scorer.draft, best)
+            )
+
+        if "safety" in analysis.flags and "crisis" in analysis.facts and not analysis.life_at_risk:
+            drafts = _first(drafts[: MAX_DRAFTS - 1], whole("life_at_risk", language)[:1])
+
+        theirs = analysis.language
+        if theirs in starters.languages() and all(draft.language != theirs for draft in drafts):
+            built_in = scorer.score(self._starters(guard, None, theirs))
+            extra = whole(urgent, theirs) or map(
+                scorer.draft, scorer.choose(built_in, theirs, None)
+            )
+            drafts = _first(drafts[: MAX_DRAFTS - 1], islice(extra, 1), drafts)
+        return _finished(drafts, needs_care=bool({"safety", "legal"} & {*analysis.flags}))
+
+
+class OwnVoice:
+    """Replies made of the developer's sentences: past ones, and what their TRRGen composes."""
+
+    def __init__(self, voice: Voice, embeddings: Floats, bundle: Bundle | None) -> None:
+        self.matcher = Matcher(voice, embeddings)
+        self.overlap = Overlap(self.matcher)
+        self.past = PastReplies(self.matcher, self.overlap, voice.filter)
+        self.writer = Writer(bundle, voice) if bundle else None
+        self.completer = Completer(voice, self.matcher, self.writer)
+        self.habit = LanguageHabit(voice, self.matcher.relevance.usual_language)
+
+    def candidates(self, scorer: Scorer, composition: Composition | None) -> list[Scored]:
+        guard = scorer.guard
+        assert scorer.expected
+        found = self.past.candidates(scorer.expected, guard)
+        if not composition:
+            return scorer.score(found)
+        reply = composition.reply
+        whole = reply and not any(guard.objection(sentence.text) for sentence in reply)
+        if whole and self.past.in_language(reply, guard.analysis):
+            found.append(self.past.candidate(reply, "trrgen"))
+        ranked = scorer.score(found)
+        if leaders := ranked[:RESCORED]:
+            losses = composition.token_losses([each.candidate.sentences for each in leaders])
+            ranked[:RESCORED] = map(with_bonus, leaders, TRRGEN_WEIGHT * (losses.max() - losses))
+        return best_first(ranked)
+
+    def usual(self, scorer: Scorer, pool: Sequence[Scored]) -> Scored | None:
+        """Return the general reply that the team would most likely give, and that is safe here."""
+        general = (
+            each
+            for each in pool
+            if self.past.is_general(each.candidate) and each.readiness != "check"
         )
-        return _first(
-            checked(reply)[0].model_copy(update={"confidence": self.calibration.confidence(saving)})
-            for reply, saving in chosen.items()
-        )
-
-    def _familiar(self, match: Match) -> bool:
-        # Thanks for one compliment do for the next, and a long history has general replies.
-        analysis = match.analysis
-        any_will_do = analysis.subject == "praise" or self.moods.total() >= SHORT_HISTORY
-        same_mood = self.moods[analysis.meant_rating > 3]
-        return same_mood >= (1 if any_will_do else ENOUGH) or match.cosines.max() >= CLOSE
-
-
-def _passing(guard: Guard, candidates: Iterable[Candidate]) -> Iterable[Draft]:
-    return (draft for draft in map(guard.check, candidates) if isinstance(draft, Draft))
-
-
-def _starters(guard: Guard, language: str, kind: str) -> list[Draft]:
-    """Return the starters of one kind, with those that lose a sentence last."""
-
-    def loses_a_sentence(candidate: Candidate) -> bool:
-        return any(guard.objection(sentence.text, candidate) for sentence in candidate.sentences)
-
-    candidates = starters.candidates(kind, language, guard.filter.contacts)
-    return list(_passing(guard, sorted(candidates, key=loses_a_sentence)))
-
-
-def _general(guard: Guard, language: str) -> list[Draft]:
-    kinds = (starters.general_kind(guard.analysis), "unclear")
-    return [draft for kind in kinds for draft in _starters(guard, language, kind)]
+        ranked = sorted(general, key=lambda each: WRONG_COST * each.wrong - each.voice)
+        return next(filter(scorer.passes, ranked), None)
 
 
 def _first(*sources: Iterable[Draft]) -> list[Draft]:
@@ -181,3 +210,13 @@ def _first(*sources: Iterable[Draft]) -> list[Draft]:
         for draft in source:
             distinct.setdefault(draft.text, draft)
     return list(distinct.values())[:MAX_DRAFTS]
+
+
+def _finished(drafts: Sequence[Draft], needs_care: bool) -> list[Draft]:
+    """Hold each confidence to the one before it: a plainer draft is safer, but not better."""
+    finished: list[Draft] = []
+    for draft in drafts:
+        confidence = min(each.confidence for each in (*finished, draft))
+        readiness = "check" if needs_care else draft.readiness
+        finished.append(draft.model_copy(update={"confidence": confidence, "readiness": readiness}))
+    return finished

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from enum import Enum, auto
 from functools import cache, lru_cache
 
 import numpy as np
@@ -11,7 +10,7 @@ import regex
 
 from reviewbot.models.arrays import Floats
 from reviewbot.reviews import Pair
-from reviewbot.text.editing import fill, is_formula, traits_of
+from reviewbot.text.editing import fill, is_formula
 from reviewbot.text.language import language_of
 from reviewbot.text.phrases import fold, words
 from reviewbot.text.sentences import NAME, Sentences
@@ -19,7 +18,6 @@ from reviewbot.text.traits import Trait, traits
 from reviewbot.triage.analysis import Tone, complaint_probability
 
 FIXES = Trait.ADVICE | Trait.REINSTALL | Trait.ERASES | Trait.FIXED
-COURTEOUS = Trait.PLEASANTRY | Trait.REGRET | Trait.DELIGHT | Trait.CONTACT_US
 
 STEM = 5  # letters; enough to tie "crashes" to "crash" in most languages
 TOO_SHORT_FOR_A_TOPIC = 14  # characters, as in "very bad app"
@@ -27,16 +25,6 @@ TOO_SHORT_FOR_A_TOPIC = 14  # characters, as in "very bad app"
 # Lower values call more replies specific.
 CONCENTRATION = 0.06
 ENOUGH_USES = 8
-
-
-class Act(Enum):
-    """What a reply does."""
-
-    FIX = auto()
-    QUESTION = auto()
-    REFERRAL = auto()
-    EXPLANATION = auto()
-    ACKNOWLEDGEMENT = auto()
 
 
 class Relevance:
@@ -55,10 +43,9 @@ class Relevance:
         self.unhappy = (ratings <= 3) & (complaints > 0.5)
         recent = Counter(language_of(fill(reply, "")) for reply in replies[-100:])
         self.usual_language = recent.most_common(1)[0][0]
-        self.word_uses = Counter(word for reply in replies for word in _words(fill(reply, "")))
+        self.word_uses = Counter(w for reply in replies for w in _words(fill(reply, ""), 2))
         self.is_specific = cache(self._is_specific)
         self.tone = cache(self._tone)
-        self.act = cache(self._act)
         self.language_of = cache(self._language_of)
 
     def _is_specific(self, sentence: str) -> bool:
@@ -75,16 +62,9 @@ class Relevance:
             return Tone.PRAISE
         return Tone.COMPLAINT if self.unhappy[rows].all() else Tone.MIXED
 
-    def _act(self, reply: Sentences) -> Act:
-        found = traits_of(reply)
-        if found & FIXES:
-            return Act.FIX
-        if found & Trait.CONTACT_US:
-            return Act.REFERRAL
-        if found & Trait.QUESTION:
-            return Act.QUESTION
-        explains = any(self.is_specific(s.text) and not traits(s.text) & COURTEOUS for s in reply)
-        return Act.EXPLANATION if explains else Act.ACKNOWLEDGEMENT
+    def share_with(self, words: Sequence[str]) -> float:
+        """Return about what share of the replies has one of these words."""
+        return sum(self.word_uses[word] for word in words) / self.count
 
     def _language_of(self, reply: Sentences) -> str:
         """Count a reply made of the developer's everyday words as their language, however short."""
@@ -93,8 +73,9 @@ class Relevance:
         return self.usual_language if sum(common) >= 0.6 * len(common) else language_of(text)
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(regex.findall(r"[\p{L}\p{M}]{3,}", fold(text.replace(NAME, " "))))
+def _words(text: str, shortest: int = 3) -> frozenset[str]:
+    found = regex.findall(r"[\p{L}\p{M}]+", fold(text.replace(NAME, " ")))
+    return frozenset(word for word in found if len(word) >= shortest)
 
 
 @lru_cache(maxsize=50_000)

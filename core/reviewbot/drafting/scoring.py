@@ -1,205 +1,149 @@
-"""Scores candidates against the predicted reply, and chooses up to three that differ."""
+"""Scores one review's candidates, whatever their source, and chooses up to three that differ."""
 
-import math
-import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import islice, pairwise
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
-import regex
-from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq, Levenshtein
-from rapidfuzz.process import cdist
-from scipy.sparse import csr_array
 
-from reviewbot.drafting.draft import MAX_DRAFTS
+from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft, Readiness
 from reviewbot.drafting.evidence import Match
-from reviewbot.drafting.matching import Matcher
-from reviewbot.drafting.relevance import Act
-from reviewbot.drafting.voice import ages
+from reviewbot.drafting.features import features
+from reviewbot.drafting.guard import Guard
+from reviewbot.drafting.overlap import Overlap, savings, words_of
 from reviewbot.models.arrays import Floats
-from reviewbot.text.editing import fill
-from reviewbot.text.sentences import Sentences
+from reviewbot.models.suitability import Suitability
+from reviewbot.text.editing import traits_of
+from reviewbot.text.traits import Trait
 
-# How much more a missing word costs than a spare one. Higher values choose longer drafts.
-RECALL = 1.5
-# The reward for words that this review makes likelier than its rating does. It trades overlap
-# with the usual reply for relevance.
-SPECIFIC = 1.3
-# What a draft loses for being wrong and gains for answering, in the units of its F-score.
-WRONG_COST = 2.0
+# What a draft loses for being wrong and gains for answering, in the units of its overlap.
+WRONG_COST = 3.0
 ANSWER_GAIN = 1.0
-# The chance of being wrong from which a reply may not be the first, second or third draft.
-TOO_RISKY = (0.5, 0.2, 0.07)
-RESCORED = 8  # the leading candidates that TRRGen scores too
-TRRGEN_WEIGHT = 0.025  # more favours the developer's most typical wording over relevance
-LIKELY_REPLIES = 60
-
-AGREEMENT = 0.25  # how much the first draft gains from following likely replies word for word
+RESTATED = 0.9  # the share of that gain for an opening: naming a problem does not solve it
+BUILT_IN_COST = 0.15  # for having none of the developer's sentences, where there are some
+NEXT_STEP = 0.15  # with no history to show the team's habit, the gain for offering a way forward
+# The chance of being wrong from which a candidate is passed over as first, second or third draft.
+# If all are, the safest is taken, except as the third.
+TOO_RISKY = (0.27, 0.15, 0.06)
+CHECK_FROM = 0.2  # the chance of being wrong from which a draft is marked "check"
+LATER_SCORE = 0.05  # how much a later draft's score counts, beside the words that it adds
 ALIKE = 0.75  # drafts that share more of their words count as one
-ABRIDGED = 1.0  # the cost of being only a longer or shorter form of a chosen draft
-NEW_ACT = 0.05  # the share of words saved that a draft may give up to do something different
-PLAUSIBLE = 0.08  # the probability of an act from which it earns all of that
-OWN_SCORE = 0.1  # how much a later draft's own score counts beside what it adds
-LATER_BET = 0.2  # and how much more its chances do
-
-UNIT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|\S")
-
-TokenLosses = Callable[[Sequence[Sentences]], Floats]
-"""Gives TRRGen's mean loss for each text as the reply to one review."""
+ABRIDGED = 0.85  # and so do those of which the longer has this much of the shorter
 
 
-@dataclass(frozen=True)
-class Expectation:
-    """The words and word pairs that the reply to one review is expected to have."""
+@dataclass(frozen=True, eq=False)
+class Scored:
+    candidate: Candidate
+    wrong: float  # the chance that it must be fixed before it is posted
+    answers: float  # the chance that it takes up the review's point
+    voice: float  # how near it is to what the developer would write
 
-    worth: Floats  # of each n-gram: its size times the probability that it is in the reply
-    size: float
-    lift: Floats  # of each word over what the rating alone predicts; rare ones weigh most
+    @property
+    def score(self) -> float:
+        gain = ANSWER_GAIN * (RESTATED if self.candidate.opening else 1)
+        return self.voice + gain * self.answers - WRONG_COST * self.wrong
 
-
-@dataclass(frozen=True)
-class NgramTable:
-    present: csr_array  # (replies, n-grams)
-    sizes: Floats
-    norms: Floats  # of each reply's words
-
-    def scores(self, expected: Expectation) -> Floats:
-        """Return the expected F-score, plus the reward for specific words."""
-        shared, lift = self.present @ expected.worth, self.present @ expected.lift
-        overlap = (1 + RECALL) * shared / (RECALL * expected.size + self.sizes)
-        return np.asarray(overlap + SPECIFIC * lift / self.norms)
+    @property
+    def readiness(self) -> Readiness:
+        if self.wrong >= CHECK_FROM:
+            return "check"
+        return "ready" if self.answers >= (1 - self.wrong) / 2 else "general"
 
 
 class Scorer:
-    def __init__(self, matcher: Matcher) -> None:
-        self.replies, self.act = matcher.replies, matcher.relevance.act
-        self.evidence = matcher.evidence
-        self.words = cache(lambda reply: fill(reply, "").split())
-        distinct = {reply: index for index, reply in enumerate(dict.fromkeys(self.replies))}
-        self.rows = np.array([distinct[reply] for reply in self.replies])  # in `past`
-        ngrams = sorted({ngram for reply in distinct for ngram in _ngrams(reply)})
-        self.columns = {ngram: column for column, ngram in enumerate(ngrams)}
-        self.sizes = np.array(list(map(_size, ngrams)), np.float32)
-        self._row = lru_cache(10_000)(self._read)
-        uses = np.bincount(self.rows) @ self._present(list(distinct))
-        rarity = 1 + np.log((1 + len(self.replies)) / (1 + uses))
-        # Only single words count. Both the candidate and the expectation weigh them, so square it.
-        self.squares = np.asarray(rarity**2 * [ngram.isalnum() for ngram in ngrams], np.float32)
-        self.past = self.table(list(distinct))
-        self.past_columns = self.past.present.T
-        gaps = np.abs(np.arange(6)[:, None] - matcher.ratings)
-        near = np.exp(-4 * gaps) / 2 ** ages(len(self.replies))
-        self.by_rating = near / near.sum(1, keepdims=True)
+    """Scores for one review. With no history there is no `match` and no `overlap`."""
 
-    def expect(self, match: Match) -> Expectation:
-        usual = self.by_rating[match.analysis.meant_rating]
-        likely, unusual = (
-            np.bincount(self.rows, weights).astype(np.float32)
-            for weights in (match.weights, match.weights - usual)
-        )
-        worth = self.sizes * np.clip(self.past_columns @ likely, 0, 1)
-        lift = self.squares * (self.past_columns @ (unusual / self.past.norms))
-        return Expectation(worth, float(worth.sum()), lift)
+    def __init__(self, guard: Guard, match: Match | None, overlap: Overlap | None) -> None:
+        self.guard, self.match, self.overlap = guard, match, overlap
+        self.expected = overlap.expect(match) if overlap and match else None
+        self.checked = cache(guard.check)  # it is slow and seldom refuses, so it is asked last
 
-    def table(self, replies: Sequence[Sentences]) -> NgramTable:
-        present = self._present(replies)
-        sizes = np.array([self._row(reply)[1] for reply in replies], np.float32)
-        return NgramTable(present, sizes, np.sqrt(present @ self.squares + 1e-6))
+    def score(self, candidates: Iterable[Candidate]) -> list[Scored]:
+        """Return the candidates with their scores, the best first."""
+        distinct = list({each.sentences: each for each in candidates if each.sentences}.values())
+        if not distinct:
+            return []
+        guard = self.guard
+        guard.filter.read([text for each in distinct for text in each.besides_opening])
+        rows = features(distinct, guard.analysis, guard.filter.classified, self.match)
+        if self.overlap and self.expected:
+            voices = self.overlap.table([each.sentences for each in distinct]).scores(self.expected)
+            own = guard.filter.uses.keys()
+            voices -= [BUILT_IN_COST * own.isdisjoint(each.besides_opening) for each in distinct]
+        else:
+            asks = Trait.CONTACT_US | Trait.QUESTION
+            voices = NEXT_STEP * np.array([bool(traits_of(c.sentences) & asks) for c in distinct])
+        columns = (column.tolist() for column in (*Suitability.chances(rows), voices))
+        return best_first(map(Scored, distinct, *columns))
 
-    def choose(
-        self,
-        replies: Sequence[Sentences],
-        match: Match,
-        expected: Expectation,
-        passes: Callable[[Sentences], bool],
-        token_losses: TokenLosses | None,
-    ) -> dict[Sentences, float]:
-        """Choose the best reply, then those that help most where the earlier ones would miss.
+    def passes(self, scored: Scored) -> bool:
+        return isinstance(self.checked(scored.candidate), Draft)
 
-        Each comes with the share of words that it is expected to save. `passes` is slow and seldom
-        false, so it is asked only about replies that get far enough.
-        """
-        risk, answering = self.evidence.chances(match, replies)
-        bets = ANSWER_GAIN * answering - WRONG_COST * risk
-        scores = self.table(replies).scores(expected) + bets
-        if token_losses:
-            order = np.argsort(-scores, kind="stable")
-            replies = [replies[i] for i in order]
-            risk, bets, scores = risk[order], bets[order], scores[order]
-            leaders = list(
-                islice((i for i, reply in enumerate(replies) if passes(reply)), RESCORED)
-            )
-            if leaders:
-                losses = token_losses([replies[index] for index in leaders])
-                scores[leaders] += TRRGEN_WEIGHT * (losses.max() - losses)
+    def draft(self, scored: Scored) -> Draft:
+        """Return a candidate that `passes`, with its confidence."""
+        draft = self.checked(scored.candidate)
+        assert isinstance(draft, Draft)
+        readiness = "check" if draft.checks else scored.readiness
+        confidence = round(1 - scored.wrong, 3)
+        return draft.model_copy(update={"confidence": confidence, "readiness": readiness})
 
-        likely, probabilities = self._likely(match)
-        saved = savings(list(map(self.words, replies)), list(map(self.words, likely)))
-        # Doing something else is worth little where the developer would never do it.
-        likely_acts = np.array(list(map(self.act, likely)))
-        plausible = {
-            act: min(1, probabilities[likely_acts == act].sum() / PLAUSIBLE) for act in Act
-        }
-        merit = OWN_SCORE * scores + LATER_BET * bets
-        worth = AGREEMENT * saved @ probabilities + scores
-        chosen: list[int] = []
+    def choose(self, pool: Sequence[Scored], language: str, usual: Scored | None) -> list[Scored]:
+        """Choose the best in `language`, then the team's `usual` reply and those that add most."""
+        leaders = [each for each in pool if each.candidate.language == language]
+        first = self._take(best_first(leaders), 0) or self._take(best_first(pool), 0)
+        if not first:
+            return []
+        chosen = [first]
+        if usual and usual.wrong < TOO_RISKY[1] and not _repeats(usual, first):
+            chosen.append(usual)
+        gain = self._gain(pool)
         while len(chosen) < MAX_DRAFTS:
-            if chosen:
-                merit -= [self._repetition(reply, replies[chosen[-1]]) for reply in replies]
-                plausible[self.act(replies[chosen[-1]])] = 0
-                novelty = [NEW_ACT * plausible[self.act(reply)] for reply in replies]
-                worth = np.maximum(saved, saved[chosen].max(0)) @ probabilities + merit + novelty
-            worth[risk >= TOO_RISKY[len(chosen)]] = -math.inf
-            ranked = np.argsort(-worth, kind="stable")[: np.isfinite(worth).sum()].tolist()
-            if (best := next((index for index in ranked if passes(replies[index])), None)) is None:
+            gains = gain(chosen)
+            ranked = (pool[index] for index in np.argsort(-gains, kind="stable"))
+            rest = [each for each in ranked if not any(_repeats(each, other) for other in chosen)]
+            if not (following := self._take(rest, len(chosen))):
                 break
-            chosen.append(best)
-        return {replies[index]: float(saved[index] @ probabilities) for index in chosen}
+            chosen.append(following)
+        return [first, *best_first(chosen[1:])]
 
-    def _likely(self, match: Match) -> tuple[list[Sentences], Floats]:
-        """Return what the developer might really write, with the probability of each."""
-        rows = np.argsort(-match.weights)[:LIKELY_REPLIES]
-        weights = np.maximum(match.weights[rows], 1e-6)
-        return [self.replies[row] for row in rows], weights / weights.sum()
+    def _take(self, ranked: Sequence[Scored], place: int) -> Scored | None:
+        allowed = [each for each in ranked if each.wrong < TOO_RISKY[place]]
+        if place < MAX_DRAFTS - 1:
+            allowed += sorted(ranked, key=lambda each: each.wrong)
+        return next(filter(self.passes, allowed), None)
 
-    def _repetition(self, reply: Sentences, chosen: Sentences) -> float:
-        a, b = self.words(reply), self.words(chosen)
-        if Levenshtein.normalized_similarity(a, b) >= ALIKE:
-            return math.inf
-        shorter = min(len(a), len(b))
-        # A bare "Thanks for your review" is part of many replies, yet does something else.
-        if self.act(reply) is not self.act(chosen) and shorter <= 12:
-            return 0
-        return ABRIDGED * max(0, LCSseq.similarity(a, b) / max(1, shorter) - 0.7)
+    def _gain(self, pool: Sequence[Scored]) -> Callable[[Sequence[Scored]], Floats]:
+        """Return a function for what each candidate adds where the chosen ones would miss."""
+        scores = LATER_SCORE * np.array([each.score for each in pool])
+        if not (expected := self.expected):
+            return lambda _: scores
+        saved = savings([words_of(each.candidate.sentences) for each in pool], expected.replies)
 
-    def _read(self, reply: Sentences) -> tuple[NDArray[np.int32], float]:
-        """Return the columns of its known n-grams, and the size of all of them."""
-        found = _ngrams(reply)
-        known = [self.columns[ngram] for ngram in found if ngram in self.columns]
-        return np.array(known, np.int32), sum(map(_size, found))
+        def gain(chosen: Sequence[Scored]) -> Floats:
+            so_far = saved[[pool.index(each) for each in chosen]].max(0)
+            return np.asarray(np.maximum(saved, so_far) @ expected.probabilities + scores)
 
-    def _present(self, replies: Sequence[Sentences]) -> csr_array:
-        rows = [self._row(reply)[0] for reply in replies]
-        columns, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        ones = np.ones(len(columns), np.float32)
-        return csr_array((ones, columns, starts), (len(rows), len(self.columns)))
+        return gain
 
 
-def savings(drafts: Sequence[Sequence[str]], replies: Sequence[Sequence[str]]) -> Floats:
-    """Return the share of each reply's words that each draft saves, as (drafts, replies)."""
-    edits = cdist(drafts, replies, scorer=Levenshtein.distance, dtype=np.float32)
-    lengths = np.array([max(1, len(reply)) for reply in replies], np.float32)
-    return np.asarray(np.maximum(0, 1 - edits / lengths), np.float32)
+def best_first(scored: Iterable[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda each: -each.score)
 
 
-@lru_cache(maxsize=10_000)
-def _ngrams(reply: Sentences) -> tuple[str, ...]:
-    units = UNIT.findall(fill(reply, "").lower())
-    return tuple(map(sys.intern, sorted({*units, *map(" ".join, pairwise(units))})))
+def with_bonus(scored: Scored, bonus: float) -> Scored:
+    return replace(scored, voice=scored.voice + bonus)
 
 
-def _size(ngram: str) -> float:
-    return float(len(ngram) ** 0.5)
+def _repeats(a: Scored, b: Scored) -> bool:
+    """Tell whether one adds nothing to the other. An opening is the point, so it counts alone."""
+    first, second = a.candidate.opening, b.candidate.opening
+    if (first and first.text) != (second and second.text):
+        return bool(first and second and first.risk is second.risk is None) and _alike(a, b)
+    return bool(first and first.risk is not None) or _alike(a, b)
+
+
+def _alike(a: Scored, b: Scored) -> bool:
+    x, y = words_of(a.candidate.sentences), words_of(b.candidate.sentences)
+    shared = LCSseq.similarity(x, y) / max(1, min(len(x), len(y)))
+    return Levenshtein.normalized_similarity(x, y) >= ALIKE or shared >= ABRIDGED

@@ -10,7 +10,7 @@ from reviewbot.models.arrays import Floats
 from reviewbot.models.kinds import Classify
 from reviewbot.profile import RECENT_PAIRS, History, Profile
 from reviewbot.text.contacts import contact_key, contacts_in
-from reviewbot.text.editing import before_follow_up, fill, tidy, without, without_sign_off
+from reviewbot.text.editing import before_follow_up, fill, tidy, without_sign_off
 from reviewbot.text.language import language_of
 from reviewbot.text.phrases import fold, words
 from reviewbot.text.sentences import Sentences, join, split, tokenize
@@ -65,7 +65,7 @@ class Voice:
         sentences = before_follow_up(tuple(split(masked)))
         if self.filter.retired.has_reply(sentences):
             return ()
-        return without(tidy(sentences), self.filter.objection, self.filter.is_fragment)
+        return self.filter.without(tidy(sentences), self.filter.objection)
 
 
 class LanguageHabit:
@@ -112,12 +112,12 @@ def app_name(voice: Voice) -> str:
     return history.profile.name or min(found, key=lambda word: (-found[word], word), default="")
 
 
-def _latest(voice: Voice) -> list[Sentences]:
+def latest_replies(voice: Voice) -> list[Sentences]:
     return [voice.replies[index] for index in voice.usable[-LATELY:]]
 
 
 def _sign_off(voice: Voice) -> str | None:
-    replies, former = _latest(voice), voice.history.rules.former_sign_offs
+    replies, former = latest_replies(voice), voice.history.rules.former_sign_offs
     endings = Counter(join(reply[len(without_sign_off(reply, former)) :]) for reply in replies)
     for ending, count in endings.most_common(1):
         if 0 < len(ending) <= 100 and count >= max(3, SIGNED * len(replies)):
@@ -128,7 +128,7 @@ def _sign_off(voice: Voice) -> str | None:
 def _new_contacts(voice: Voice) -> dict[str, str]:
     uses: Counter[str] = Counter()
     invited: Counter[str] = Counter()
-    replies = _latest(voice)
+    replies = latest_replies(voice)
     for sentence in (sentence for reply in replies for sentence in reply):
         found = [contact for contact in contacts_in(sentence.text) if "(" not in contact]
         uses.update(found)

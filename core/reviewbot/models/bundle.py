@@ -28,23 +28,12 @@ SIZE_LIMITS = {
 }
 
 
-class Calibration(BaseModel, frozen=True):
-    """A linear fit from a draft's predicted saving to the saving on held-out replies."""
-
-    slope: float = 1.0
-    intercept: float = 0.0
-
-    def confidence(self, predicted: float) -> float:
-        return round(min(1.0, max(0.0, self.slope * predicted + self.intercept)), 3)
-
-
 class Manifest(BaseModel, frozen=True):
     format: Literal[1] = 1
     config: Config
     slots: Slots
     categories: tuple[str, ...]  # the first is "", for an app with none
     category: str = ""
-    calibration: Calibration = Calibration()
 
     @field_validator("config")
     @classmethod
@@ -61,7 +50,6 @@ class Bundle:
     vocabulary: Vocabulary
     categories: tuple[str, ...]
     category: str = ""
-    calibration: Calibration = Calibration()  # noqa: RUF009 (it is frozen)
 
     def save(self, folder: Path) -> None:
         manifest = Manifest(
@@ -69,7 +57,6 @@ class Bundle:
             slots=self.vocabulary.slots,
             categories=self.categories,
             category=self.category,
-            calibration=self.calibration,
         )
         contents = {
             "manifest.json": manifest.model_dump_json(indent=1).encode(),
@@ -97,7 +84,6 @@ class Bundle:
             vocabulary,
             manifest.categories,
             manifest.category,
-            manifest.calibration,
         )
 
 

@@ -1,42 +1,114 @@
-"""Finds the pretrained sentence encoder, and downloads it on first use."""
+"""Finds the pretrained models, and downloads them."""
 
+import os
+import shutil
+import tempfile
+import zlib
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from filelock import FileLock
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.settings import local_encoder
-
-REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# The shipped classifier and HSAPA were trained on the vectors of exactly these files.
-REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
-PAGE = f"https://huggingface.co/{REPOSITORY}/tree/{REVISION}"
+from reviewbot.settings import cache_folder
 
 
-def present_encoder() -> Path | None:
-    """Return the encoder's folder if it is on this machine, without using the network."""
-    if folder := local_encoder():
-        if missing := [name for name in FILES if not (folder / name).is_file()]:
+@dataclass(frozen=True)
+class Pretrained:
+    """A model on Hugging Face. Our own weights were trained on exactly this revision."""
+
+    name: str
+    repository: str
+    revision: str
+    files: tuple[str, ...]
+    variable: str  # names a folder that has the files, for a machine with no network
+
+    @property
+    def page(self) -> str:
+        return f"https://huggingface.co/{self.repository}/tree/{self.revision}"
+
+    def present(self) -> Path | None:
+        """Return its folder if it is on this machine, without using the network."""
+        if chosen := os.environ.get(self.variable):
+            folder = Path(chosen).expanduser()
+            if missing := [name for name in self.files if not (folder / name).is_file()]:
+                raise ReviewbotError(
+                    f"{self.variable} is {folder}, which lacks {', '.join(missing)}. "
+                    f"Copy the files there from {self.page}"
+                )
+            return folder
+        cached = [
+            try_to_load_from_cache(self.repository, name, revision=self.revision)
+            for name in self.files
+        ]
+        return Path(str(cached[0])).parent if all(isinstance(p, str) for p in cached) else None
+
+    def folder(self) -> Path:
+        """Return its folder, and download its files first if any is missing."""
+        if folder := self.present():
+            return folder
+        try:
+            paths = [
+                hf_hub_download(self.repository, name, revision=self.revision)
+                for name in self.files
+            ]
+        except Exception as error:  # the hub's HTTP library, and so its errors, vary by version
             raise ReviewbotError(
-                f"REVIEWBOT_ENCODER is {folder}, which lacks {', '.join(missing)}. "
-                f"Copy the files there from {PAGE}"
-            )
-        return folder
-    cached = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in FILES]
-    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
+                f"The {self.name} could not be downloaded ({type(error).__name__}).\n"
+                f"Check the connection, or copy {', '.join(self.files)} from "
+                f"{self.page} into a folder and set {self.variable} to it."
+            ) from error
+        return Path(paths[0]).parent
 
 
-def encoder_folder() -> Path:
-    """Return the encoder's folder, and download its files first if any is missing."""
-    if folder := present_encoder():
-        return folder
-    try:
-        paths = [Path(hf_hub_download(REPOSITORY, name, revision=REVISION)) for name in FILES]
-    except Exception as error:  # the hub's HTTP library, and so its errors, vary by version
-        raise ReviewbotError(
-            f"The sentence encoder (480 MB) could not be downloaded ({type(error).__name__}).\n"
-            f"Check the connection, or copy {', '.join(FILES)} from "
-            f"{PAGE} into a folder and set REVIEWBOT_ENCODER to it."
-        ) from error
-    return paths[0].parent
+ENCODER = Pretrained(
+    "sentence encoder (480 MB)",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ("config.json", "sentencepiece.bpe.model", "model.safetensors"),
+    "REVIEWBOT_ENCODER",
+)
+OPENER_BASE = Pretrained(
+    "opening model (990 MB)",
+    "google/flan-t5-base",
+    "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    ("config.json", "spiece.model", "tokenizer.json", "tokenizer_config.json", "model.safetensors"),
+    "REVIEWBOT_OPENER",
+)
+
+
+def present_opener() -> Path | None:
+    """Return the folder of the opening model, if `prepare_opener` has made it."""
+    folder = cache_folder() / _opener_name()
+    return folder if folder.is_dir() else None
+
+
+def prepare_opener() -> Path:
+    """Download the opening model's base and convert it, unless that is done."""
+    from reviewbot.models.opener import ADAPTER, convert
+
+    folder = cache_folder() / _opener_name()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name("lock")):
+        if not folder.is_dir():
+            base = OPENER_BASE.folder()
+            for outdated in folder.parent.glob("opener-*"):
+                shutil.rmtree(outdated, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix="opener-", dir=folder.parent) as scratch:
+                try:
+                    convert(base, ADAPTER.read_bytes(), Path(scratch, "model"))
+                except Exception as error:  # three libraries read these files
+                    raise ReviewbotError(
+                        f"The opening model in {base} could not be converted: {error}"
+                    ) from error
+                Path(scratch, "model").rename(folder)
+    return folder
+
+
+@cache
+def _opener_name() -> str:
+    from reviewbot.models.opener import ADAPTER
+
+    return f"opener-{zlib.crc32(ADAPTER.read_bytes()):08x}"

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import TYPE_CHECKING
+
+from reviewbot.text.traits import Trait
 
 if TYPE_CHECKING:  # the guard is also used where NumPy is not loaded
     from reviewbot.models.arrays import Floats
@@ -13,6 +16,13 @@ READABLE = frozenset(
     "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr "  # noqa: SIM905
     "ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh".split()
 )
+
+# What a sentence may do, whatever its kind. The shipped weights depend on this order.
+ACTS = (
+    *(Trait.CONTACT_US, Trait.UPDATE, Trait.REINSTALL, Trait.RESTART, Trait.ASK_DEVICE),
+    *(Trait.ASK_ERROR, Trait.ASK_WHAT, Trait.CHEER, Trait.REGRET, Trait.AWAIT),
+)
+ACT_FROM = 0.4  # lower leaves out more sentences that would have been fine
 
 
 class Kind(IntEnum):
@@ -36,11 +46,17 @@ class Classified:
 
     kinds: "Floats"  # the probability of each `Kind`
     has_name: float  # the probability that it names a reviewer
+    acts: "Floats"  # the probability of each of `ACTS`
     vector: "Floats"
 
     @classmethod
     def of(cls, row: "Floats") -> "Classified":
-        return cls(row[: len(Kind)], float(row[len(Kind)]), row[len(Kind) + 1 :])
+        name, end = len(Kind), len(Kind) + 1 + len(ACTS)
+        return cls(row[:name], float(row[name]), row[name + 1 : end], row[end:])
+
+    @cached_property
+    def traits(self) -> Trait:
+        return Trait(sum(a.value for a, p in zip(ACTS, self.acts, strict=True) if p >= ACT_FROM))
 
     @property
     def never_reused(self) -> float:

@@ -49,6 +49,13 @@ def language_of(text: str, device: str = "") -> str:
     return max(scores, key=scores.__getitem__)
 
 
+def is_unclear(text: str, device: str = "") -> bool:
+    """Tell whether it is too short to show its language, and the device's setting adds nothing."""
+    found = regex.findall(r"\p{L}+", text)
+    latin = not regex.search(r"[\p{L}--\p{Latin}]", text, regex.VERSION1)
+    return len(found) <= 2 and latin and language_of(text, device) != language_code(device)
+
+
 @lru_cache(maxsize=50_000)
 def foreign(sentence: str, language: str) -> bool:
     """Tell whether a sentence is clearly not in this language."""

@@ -17,6 +17,11 @@ SAMPLE = 150
 _dictionaries = StreamDictionaryFactory(cache_max_size=len(LIKELY))
 
 
+def is_first_name(word: str) -> bool:
+    """Tell whether English lists it with a capital, as it does first names."""
+    return word.capitalize() in _dictionaries.get_dictionary("en")
+
+
 class Lexicon:
     def __init__(self, replies: Sequence[str]) -> None:
         sample = replies[:: max(1, len(replies) // SAMPLE)]
@@ -56,11 +61,7 @@ class Lexicon:
 
     def _has_entry(self, entries: Mapping[str, str], word: str) -> bool:
         lemma = entries.get(word)
-        return lemma is not None and (lemma[0].islower() or not self.is_proper(word))
-
-    def is_proper(self, word: str) -> bool:
-        """Tell whether English lists it with a capital, as it does first names."""
-        return word.capitalize() in self.dictionaries["en"]
+        return lemma is not None and (lemma[0].islower() or not is_first_name(word))
 
     def _is_german_noun(self, word: str) -> bool:
         """Tell a noun from a name. Both have capitals, but only nouns decline or are this long."""
@@ -68,7 +69,7 @@ class Lexicon:
         if entries is None:
             return False
         lemma = entries.get(word)
-        if lemma is None or self.is_proper(word):
+        if lemma is None or is_first_name(word):
             return len(word) > 14
         forms = (entries.get(lemma + ending) for ending in ("e", "en", "n", "es"))
         return len(word) > 10 or lemma in forms or (lemma != word and not word.endswith("s"))

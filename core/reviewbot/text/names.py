@@ -9,7 +9,7 @@ from collections.abc import Sequence, Set
 
 from reviewbot.reviews import Pair
 from reviewbot.text.addressing import SIGNATURE_MARKS, Addressing, Span
-from reviewbot.text.lexicon import Lexicon
+from reviewbot.text.lexicon import Lexicon, is_first_name
 from reviewbot.text.phrases import fold, says, words
 from reviewbot.text.sentences import NAME, STOPS, split, tokenize
 
@@ -155,7 +155,7 @@ class Names:
 
     def is_term(self, word: str) -> bool:
         frequent = self.in_reviews[word] >= self.term_from and not self.lexicon.is_word(word)
-        return word in self.own or (frequent and not self.lexicon.is_proper(word))
+        return word in self.own or (frequent and not is_first_name(word))
 
     def _is_person(self, word: str) -> bool:
         uses = self.as_word[word]
@@ -204,14 +204,14 @@ class Names:
         )
         if (
             greeted
-            and self.lexicon.is_proper(word)
+            and is_first_name(word)
             and not token.capitalised
             and parsed.at(index + 1).text in {*STOPS, "\n"}
         ):
             return False
         # Dictionaries list many names as rare words, so a name's position outweighs them.
         separated = name_position and not self.is_familiar(word)
-        if ordinary and not (token.capitalised and (separated or self.lexicon.is_proper(word))):
+        if ordinary and not (token.capitalised and (separated or is_first_name(word))):
             return True
         # From here on it is unknown, or it is a word and a name at once, like "Grace".
         if self.is_term(word) or (token.text.isupper() and len(word) < 5 and not name_position):
@@ -222,7 +222,7 @@ class Names:
         # In a common sentence, an ordinary word is always the same and a name varies.
         context = _context(parsed, index)
         fixed = self.in_context[*context, token.key]
-        plain = ordinary and not self.lexicon.is_proper(word)
+        plain = ordinary and not is_first_name(word)
         if fixed >= max(3, 0.8 * self.contexts[context]) and (plain or not _at_edge(parsed, index)):
             return True
         if proper and name_position:
@@ -236,7 +236,7 @@ class Names:
             return True
         # One use is this sentence, and one review may be the one that it answers.
         # A first name in reviews proves nothing, since reviewers sign with theirs.
-        mentions = 0 if self.lexicon.is_proper(word) and not ordinary else self.in_reviews[word]
+        mentions = 0 if is_first_name(word) and not ordinary else self.in_reviews[word]
         if name_position:
             return self.as_word[word] > 0 or mentions > 2
         return self.as_word[word] > 1 or mentions > 1
@@ -254,7 +254,7 @@ class Names:
         if word in words() or word in self.own or set(fold(author).split()) & words("not_a_name"):
             return ""
         plain_word = self.lexicon.is_word(word) and (
-            not self.lexicon.is_proper(word) or self.lower_in_reviews[word] >= self.term_from
+            not is_first_name(word) or self.lower_in_reviews[word] >= self.term_from
         )
         return "" if plain_word and not self._is_person(word) else name.title()
 

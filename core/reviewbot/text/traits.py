@@ -11,7 +11,10 @@ from reviewbot.text.phrases import fold, number_words, pattern, says, words
 
 
 class Trait(Flag):
-    """Each has a pattern of the same name in languages/*.toml, or a shape in SHAPES, or both."""
+    """Each has a pattern of the same name in languages/*.toml, a shape in SHAPES, or neither.
+
+    In a past sentence, the classifier finds those in `models.kinds.ACTS` too.
+    """
 
     # Never offered.
     PLEA = auto()
@@ -34,11 +37,17 @@ class Trait(Flag):
     REGRET = auto()
     FEW_STARS = auto()
     CONTACT_US = auto()
+    UPDATE = auto()
+    RESTART = auto()
+    ASK_DEVICE = auto()
+    ASK_ERROR = auto()
+    ASK_WHAT = auto()
     # Its part in the reply.
     ADVICE = auto()
     QUESTION = auto()
     CONTACT = auto()
     DEPENDENT = auto()
+    AWAIT = auto()  # "We look forward to hearing from you"
     WARNING = auto()
     STEP = auto()
     PLEASANTRY = auto()

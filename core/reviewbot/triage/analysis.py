@@ -12,14 +12,18 @@ import numpy as np
 
 from reviewbot.models.arrays import Floats
 from reviewbot.reviews import (
+    DAY,
+    FACTS,
     FLAGS,
     PREDICTED_FLAGS,
     SUBJECTS,
+    Fact,
     Flag,
     Progress,
     Review,
     digest,
     no_progress,
+    now,
 )
 from reviewbot.text.language import language_of
 from reviewbot.text.phrases import says
@@ -28,20 +32,25 @@ if TYPE_CHECKING:  # `Analysis` is also used where torch is not loaded
     from reviewbot.models.classifiers import ReviewClassifier
     from reviewbot.models.encoder import Encoder
 
-RULES_VERSION = 1  # raise it when a rule here changes, so that stored analyses are made again
+RULES_VERSION = 2  # raise it when a rule here changes, so that stored analyses are made again
 
 Priority = Literal["person", "high", "normal", "low"]
 
 # The probability from which each flag is raised. Lower values miss fewer, and raise more in error.
 FLAG_FROM = {
-    "safety": 0.05,
-    "legal": 0.25,
-    "privacy": 0.2,
+    "safety": 0.25,
+    "legal": 0.1,
+    "privacy": 0.35,
     "billing": 0.4,
-    "already_contacted": 0.4,
+    "already_contacted": 0.35,
 }
 SAFETY_IN_PRAISE = 0.5  # thanks for better sleep or less anxiety sound much like a safety report
-LIKELY_FROM = 0.5
+DOUBT_FROM = 0.02  # of `safety`, in a review that has words for suicide or abuse
+LIKELY_FROM = 0.6  # from here on, a flag also decides the first draft
+CRISIS_FROM = 0.85  # a crisis line under a figure of speech is a wrong reply
+FACT_FROM = 0.35  # lower leaves out more advice that would have helped
+RECENT_EDIT = 30 * DAY
+VAGUE = [SUBJECTS.index(name) for name in ("praise", "mixed", "abuse", "complaint", "unclear")]
 SUBJECT_FROM = 0.37  # below this, a general reply is better than a guess
 
 # The probability of a complaint from which a cheerful draft is ruled out, for one to five stars.
@@ -85,12 +94,22 @@ class Analysis:
     flags: tuple[Flag, ...]
     likely_flags: tuple[Flag, ...]  # those that were not raised merely to be safe
     life_at_risk: bool
+    signs: dict[str, float]  # the probability of each predicted flag and each fact
     helpfulness: float = 0  # this and `why` come from HSAPA
     why: tuple[Span, ...] = ()  # the review's text, in order
 
     @property
     def vector(self) -> Floats:
         return vectors_of(self.embedding)
+
+    @property
+    def facts(self) -> set[Fact]:
+        return {fact for fact in FACTS if self.signs[fact] >= FACT_FROM}
+
+    @property
+    def vagueness(self) -> float:
+        """Return the probability that the review names no particular problem or wish."""
+        return float(subjects_of(self.embedding)[VAGUE].sum())
 
     @property
     def meant_rating(self) -> int:
@@ -135,34 +154,35 @@ class Analyser:
     def analyse(
         self, reviews: Sequence[Review], progress: Progress = no_progress
     ) -> list[Analysis]:
-        embeddings, flags = self._predict(reviews, progress)
-        return [_analysis(*parts) for parts in zip(reviews, embeddings, flags, strict=True)]
+        embeddings, signs = self._predict(reviews, progress)
+        return [_analysis(*parts) for parts in zip(reviews, embeddings, signs, strict=True)]
 
     def embed(self, reviews: Sequence[Review], progress: Progress = no_progress) -> Floats:
         """Return each review's `Analysis.embedding`, which is all that a past review needs."""
         return self._predict(reviews, progress)[0]
 
     def _predict(self, reviews: Sequence[Review], progress: Progress) -> tuple[Floats, Floats]:
-        vectors, subjects, flags = self.classifier.read(self.encoder, reviews, progress)
-        return np.hstack([vectors, subjects]), flags
+        vectors, subjects, signs = self.classifier.read(self.encoder, reviews, progress)
+        return np.hstack([vectors, subjects]), signs
 
 
-def _analysis(review: Review, embedding: Floats, flag_probabilities: Floats) -> Analysis:
+def _analysis(review: Review, embedding: Floats, signs: Floats) -> Analysis:
     subjects, complaint = subjects_of(embedding), complaint_probability(vectors_of(embedding))
     subject = SUBJECTS[subjects.argmax()] if subjects.max() >= SUBJECT_FROM else ""
     rating = review.rating or round(5 - 4 * complaint)
     tone, complains = _tone(review.clipped, rating, complaint)
 
-    probabilities = dict(zip(PREDICTED_FLAGS, flag_probabilities.tolist(), strict=True))
-    probabilities["edited"] = review.earlier is not None
+    found: dict[str, float] = dict(zip((*PREDICTED_FLAGS, *FACTS), signs.tolist(), strict=True))
+    probabilities = found | {"edited": recently_edited(review)}
     # A figure of speech costs a person one look, and a miss may cost far more.
-    life_at_risk = says("life_at_risk", review.clipped)
+    alarming = says("life_at_risk", review.clipped) and found["safety"] >= DOUBT_FROM
+    life_at_risk = found["crisis"] >= CRISIS_FROM
     needed = FLAG_FROM | ({"safety": SAFETY_IN_PRAISE} if subject == "praise" else {})
     flags = tuple(
         flag
         for flag in FLAGS
         if probabilities[flag] >= needed.get(flag, LIKELY_FROM)
-        or (flag == "safety" and life_at_risk)
+        or (flag == "safety" and (alarming or life_at_risk))
     )
     return Analysis(
         review,
@@ -176,7 +196,13 @@ def _analysis(review: Review, embedding: Floats, flag_probabilities: Floats) -> 
         flags=flags,
         likely_flags=tuple(flag for flag in flags if probabilities[flag] >= LIKELY_FROM),
         life_at_risk=life_at_risk,
+        signs=found,
     )
+
+
+def recently_edited(review: Review) -> bool:
+    """Tell whether it changed after its reply, and not so long ago that it is only history."""
+    return review.earlier is not None and (review.at is None or now() - review.at < RECENT_EDIT)
 
 
 def _tone(text: str, rating: int, complaint: float) -> tuple[Tone, bool]:

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from reviewbot.models.bundle import OWN, load_hsapa
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.hsapa import Batch, describe
 from reviewbot.models.hsapa_input import Cutter, Passages, word_spans
 from reviewbot.profile import Profile
+from reviewbot.text.phrases import fold, words
+from reviewbot.text.sentences import UNSPACED
 from reviewbot.triage.analysis import Analysis, Span
 
 BATCH = 256
@@ -42,7 +45,7 @@ class Ranker:
             replace(
                 analysis,
                 helpfulness=round(probability, 4),
-                why=tuple(_spans(analysis.review.text, _rescaled(weights))),
+                why=tuple(_spans(analysis.review.text, weights.tolist())),
             )
             for analysis, probability, weights in zip(
                 analyses,
@@ -53,18 +56,27 @@ class Ranker:
         ]
 
 
-def _rescaled(weights: Tensor) -> list[list[float]]:
-    """Scale from 0 at the weakest word to 1 at the strongest. Raw weights differ too little."""
-    above = weights - weights.amin(0)
-    return list((above / above.amax(0).clamp(min=1e-6)).tolist())
-
-
 def _spans(text: str, weights: Sequence[Sequence[float]]) -> Iterator[Span]:
+    places = list(word_spans(text))[: len(weights)]
+    meant = np.array([_means_something(text[start:end]) for start, end in places], bool)
+    scaled = np.zeros((len(places), 2))
+    if meant.any():  # from the weakest such word to the strongest: raw weights differ too little
+        above = np.array(weights)[: len(places)][meant]
+        above -= above.min(0)
+        scaled[meant] = above / np.maximum(above.max(0), 1e-6)
     done = 0
-    for (start, end), (sentiment, product) in zip(word_spans(text), weights, strict=False):
+    for (start, end), (sentiment, product) in zip(places, scaled.round(2).tolist(), strict=True):
         if start > done:
             yield Span(text[done:start])
-        yield Span(text[start:end], round(sentiment, 2), round(product, 2))
+        yield Span(text[start:end], sentiment, product)
         done = end
     if text[done:]:
         yield Span(text[done:])
+
+
+def _means_something(word: str) -> bool:
+    """Tell a word that says what the review is about from "the" and "my"."""
+    key = fold(word)
+    short = len(key) < 3 and not UNSPACED.search(key)
+    common = key in ENGLISH_STOP_WORDS or key in words("determiner", "binder", "starter", "speech")
+    return key[0].isalnum() and not (short or common)

@@ -13,7 +13,8 @@ const STATUS_MS = 10000;
 /**
  * @typedef {{ text: string, rating: number | null, author: string, version?: string,
  *   written_in?: string, store?: string, key?: number }} Review
- * @typedef {{ text: string, source: string, confidence: number, checks: string[] }} Draft
+ * @typedef {{ text: string, source: string, confidence: number, checks: string[],
+ *   readiness: string }} Draft
  * @typedef {{ text: string, sentiment: number, product: number }} Span
  * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Span[] }} Triage
  * @typedef {{ review: Review, triage: Triage, limit: number,

@@ -5,12 +5,14 @@ import { button, copyButton, element } from "./dom.js";
 
 /** @type {Record<string, string>} */
 const SOURCES = {
-  trrgen: "Composed from your sentences",
+  trrgen: "Written by TRRGen",
   history: "From a past reply",
   saved: "Your saved answer",
-  starter: "Starter reply",
+  starter: "With starter sentences",
   llm: "Tailored by your larger model",
 };
+/** @type {Record<string, string>} */
+const READINESS = { ready: "Ready", general: "General", check: "Check this" };
 /** @type {Record<string, string>} */
 const CHECKS = {
   promise: "makes a promise",
@@ -27,7 +29,7 @@ const CHECKS = {
  * @param {number} limit
  * @param {() => void} take
  */
-export function optionView({ text, source, checks }, number, limit, take) {
+export function optionView({ text, source, checks, readiness }, number, limit, take) {
   const option = element(
     "div",
     { role: "option", tabindex: "0", "aria-selected": "false" },
@@ -35,9 +37,10 @@ export function optionView({ text, source, checks }, number, limit, take) {
     element(
       "div",
       { class: "facts" },
+      element("span", { class: `readiness ${readiness}` }, READINESS[readiness] ?? ""),
       [number, SOURCES[source] ?? source, `${text.length}/${limit}`].join(" · "),
       ...checks.map((check) =>
-        element("span", { class: "check" }, `Check: ${CHECKS[check] ?? check}`),
+        element("span", { class: "check" }, `It ${CHECKS[check] ?? check}`),
       ),
     ),
   );

@@ -62,3 +62,12 @@ def test_no_prefix_draws_out_a_name_or_an_unknown_contact(loaded):
         assert reply_length(typed + added) <= 350
 
     check()
+
+
+def test_it_suggests_no_advice_that_a_draft_would_not_give(fresh):
+    advice = "Sorry about that. Please try reinstalling the app from the store."
+    fresh.learn([(f"It crashes on start, time {n}", 1, advice) for n in range(50)])
+    fresh.learn([(f"Too expensive, price {n}", 1, "Sorry about that.") for n in range(20)])
+    typed = "Sorry about that. Please try "
+    assert typing(fresh, "It crashes on start", 1).complete(typed).startswith("reinstalling")
+    assert typing(fresh, "Your customer service is far too slow", 1).complete(typed) == ""

@@ -220,3 +220,26 @@ def test_no_review_or_author_gets_a_faulty_draft(assistant, text, rating, author
         assert not re.search("Wendeline|evil|[⟨{]", draft.text)
         assert all("fernly.example" in contact for contact in contacts_in(draft.text))
         assert not [s for s in split(draft.text) if traits(s.text, FORBIDDEN)]
+
+
+@pytest.mark.parametrize(
+    ("said", "step"),
+    [
+        ("since the latest update", "Please update to the newest version."),
+        ("even after I restarted my phone", "Please restart your phone."),
+        ("on my Pixel 8", "Which device are you using?"),
+        ("auch nach einem Neustart des Handys", "Please restart your phone."),
+    ],
+)
+def test_no_step_repeats_what_the_review_has_said(recalled, said, step):
+    history = [("The app is broken", 1, f"Sorry about that. {step}")] * 5
+    assert step in " ".join(recalled(history, "The app is broken", 1))
+    assert step not in " ".join(recalled(history, f"The app is broken {said}", 1))
+
+
+def test_a_complaint_gets_no_cheer_and_no_ending_without_its_invitation(recalled):
+    reply = "We are sorry about that. Write to a@b.example. We look forward to hearing from you."
+    history = [("The game is broken", 1, f"{reply} Happy playing!")] * 5
+    assert recalled(history, "The game is broken", 1)[0] == reply
+    drafts = recalled(history, "The game is broken and support never answered my emails", 1)
+    assert drafts == ["We are sorry about that."]

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.models.bundle import Bundle, Calibration
+from reviewbot.models.bundle import Bundle
 from reviewbot.models.trrgen import Config, TRRGen
 from reviewbot.models.vocabulary import Slots, Vocabulary
 from reviewbot_training.trrgen import learn_subwords
@@ -17,7 +17,7 @@ def saved(tmp_path):
     slots = Slots("Fernly", {"help@a.example": "⟨email0⟩"})
     vocabulary = Vocabulary(learn_subwords(["only plain english here"], 500), slots)
     model = TRRGen(Config(vocabulary=len(vocabulary), categories=2, width=16, context=6))
-    bundle = Bundle(model, vocabulary, ("", "TOOLS"), "TOOLS", Calibration(slope=0.5))
+    bundle = Bundle(model, vocabulary, ("", "TOOLS"), "TOOLS")
     bundle.save(tmp_path)
     return bundle
 
@@ -26,7 +26,7 @@ def test_a_saved_bundle_loads_unchanged(saved, tmp_path):
     loaded = Bundle.load(tmp_path, CPU)
     assert loaded.model.config == saved.model.config
     assert loaded.vocabulary.slots == saved.vocabulary.slots
-    assert (loaded.category, loaded.calibration) == (saved.category, saved.calibration)
+    assert loaded.category == saved.category
     torch.testing.assert_close(loaded.model.state_dict(), saved.model.state_dict())
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from reviewbot.models.download import FILES, REPOSITORY, REVISION, encoder_folder, present_encoder
+from reviewbot.models.download import ENCODER
 
+FILES, REPOSITORY, REVISION = ENCODER.files, ENCODER.repository, ENCODER.revision
 NEWER = "f" * 40
 
 
@@ -62,17 +63,17 @@ def cache_main_branch(cache, commit):
 
 def test_a_cache_from_before_the_pin_is_found_offline(cache):
     snapshot = cache_main_branch(cache, REVISION)
-    assert encoder_folder() == snapshot
+    assert ENCODER.folder() == snapshot
 
 
 def test_another_revision_in_the_cache_is_never_used(cache):
     cache_main_branch(cache, NEWER)
-    assert present_encoder() is None
+    assert ENCODER.present() is None
 
 
 def test_an_empty_cache_gets_the_pinned_revision_and_then_works_offline(cache, hub):
     # In its own process, since the library reads its endpoint when it is imported.
-    code = "from reviewbot.models.download import encoder_folder; print(encoder_folder())"
+    code = "from reviewbot.models.download import ENCODER; print(ENCODER.folder())"
     variables = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "0"}
     variables |= {"HF_HOME": str(cache / "home"), "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
     printed = subprocess.check_output(
@@ -80,4 +81,4 @@ def test_an_empty_cache_gets_the_pinned_revision_and_then_works_offline(cache, h
     )
     folder = Path(printed.strip())
     assert [(folder / name).read_text() for name in FILES] == [f"{REVISION} {n}" for n in FILES]
-    assert encoder_folder() == folder
+    assert ENCODER.folder() == folder

@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from torch.nn import functional as F
 
 from reviewbot.models.decoding import Decoder, padded, sentence_grammar
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.int8 import int8_is_faster
 from reviewbot.models.trrgen import Config, Source, TRRGen
@@ -153,7 +153,7 @@ def test_slots_and_any_script_survive_encoding_and_decoding():
 
 @pytest.fixture(scope="module")
 def exact():
-    return Encoder(encoder_folder(), CPU, exact=True)
+    return Encoder(ENCODER.folder(), CPU, exact=True)
 
 
 def test_the_encoder_agrees_with_the_transformers_library(exact):
@@ -169,7 +169,7 @@ def test_the_encoder_agrees_with_the_transformers_library(exact):
 
 
 def test_rows_read_from_the_file_agree_with_the_whole_table(exact):
-    whole = load_file(encoder_folder() / "model.safetensors")["embeddings.word_embeddings.weight"]
+    whole = load_file(ENCODER.folder() / "model.safetensors")["embeddings.word_embeddings.weight"]
     for pieces in ([], [0], [len(whole) - 1, 7, 90_000, 7, 0]):
         ids = torch.tensor(pieces, dtype=torch.long)
         assert torch.equal(exact.table[ids], whole[ids])
@@ -179,7 +179,7 @@ def test_the_8_bit_encoder_agrees_with_the_exact_one_alone_and_in_a_batch(exact,
     monkeypatch.setattr("reviewbot.models.encoder.int8_is_faster", lambda _: True)
     texts = [review.text for review in read_file(SAMPLE / "inbox.csv").reviews]
     texts += ["", "Good", "Nice", "アプリが起動しません", "😡" * 9, "It crashes. " * 200]
-    rounded = Encoder(encoder_folder(), CPU)
+    rounded = Encoder(ENCODER.folder(), CPU)
     together = rounded.encode(texts)
     cosines = (together * exact.encode(texts)).sum(1)
     assert 0.99 < cosines.min() < 0.9999

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from reviewbot.reviews import Review
+from reviewbot.reviews import Review, day_of, now
 from support.product import write_csv
 
 CHEERFUL = "Thanks for writing 😀 Have a great day! Happy growing!"
@@ -21,6 +21,7 @@ CHEERFUL = "Thanks for writing 😀 Have a great day! Happy growing!"
         ("Писал в поддержку три раза, никто не отвечает", ["already_contacted"]),
         ("Lovely app, and the widget is neat", []),
         ("It crashes when I open the camera", []),
+        ("Overdose of ads", []),
     ],
 )
 def test_flags_across_languages(analyser, text, flags):
@@ -44,12 +45,15 @@ def test_drafts_come_most_pressing_first_and_an_edited_review_returns(trained, t
         ["gp:1", "Nice", 5, "2025-01-01", "", ""],
         ["gp:2", report, 2, "2025-01-01", "", ""],
         ["gp:3", "Crashes", 1, "2025-01-01", "Sorry!", "2025-01-02"],
-        ["gp:3", "Works now", 5, "2025-02-01", "Sorry!", "2025-01-02"],
+        ["gp:3", "Works now", 5, day_of(now()), "Sorry!", "2025-01-02"],
+        ["gp:6", "Bad", 1, "2025-01-01", "Sorry!", "2025-01-02"],
+        ["gp:6", "Good", 5, "2025-02-01", "Sorry!", "2025-01-02"],
         ["gp:4", "You charged my card twice", 1, "2025-01-01", "", ""],
         ["gp:5", "Slow", 2, "2025-01-01", "Sorry!", "2025-01-02"],
     ]
     lines = trained.drafts(write_csv(tmp_path / "a.csv", rows))
-    assert [(line["id"], line["flags"]) for line in lines] == [
+    assert [line["flags"] for line in lines if line["id"] == "gp:6"] == [[]]  # edited long ago
+    assert [(line["id"], line["flags"]) for line in lines if line["id"] != "gp:6"] == [
         ("gp:4", ["billing"]),
         ("gp:3", ["edited"]),
         ("gp:2", []),

@@ -89,3 +89,11 @@ def test_adapting_needs_votes_and_is_kept_only_if_it_ranks_better(database, enco
     kept = path.stat().st_mtime_ns
     assert not adapt(database, "a", encoder, no_progress).kept
     assert path.stat().st_mtime_ns == kept
+
+
+def test_why_weighs_only_words_that_mean_something(fresh):
+    text = "My reminders and my photos vanished after the update, so the app is no use to me"
+    (analysis,) = fresh.assistant.analyse([Review(text, 1, "a")])
+    weighed = {span.text.lower() for span in analysis.why if span.sentiment or span.product}
+    assert {"reminders", "vanished"} <= weighed
+    assert not weighed & {"my", "and", "the", "so", "is", "to", "me"}

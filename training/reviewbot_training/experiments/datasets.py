@@ -4,20 +4,24 @@ import csv
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from reviewbot.reviews import Review, digest
+from reviewbot.sources.reviews import read_file
 from reviewbot_training.hsapa import Product, VotedReview, label_by_thumbs
 
 
 @dataclass(frozen=True)
 class Labelled:
+    """A review's labels. Each list is None if it was not labelled."""
+
     review: Review
-    subjects: list[str]  # the main one first
-    flags: list[str]
+    subjects: list[str] | None  # the main one first
+    flags: list[str] | None
+    facts: list[str] | None
 
 
 def records(path: Path) -> Iterator[dict[str, Any]]:
@@ -36,17 +40,31 @@ def public_reviews(data: Path) -> dict[str, Review]:
     return {key_of(review): review for review in reviews}
 
 
-def read_labels(path: Path, reviews: dict[str, Review]) -> list[Labelled]:
-    """Read a file of labels. A row has a real review's key, or an invented review's text."""
+def history_reviews(data: Path) -> dict[str, Review]:
+    """Read the reviews in the benchmark apps' histories."""
+    paths = sorted(data.glob("*apps/*/history.csv"))
+    return {key_of(review): review for path in paths for review in read_file(path).reviews}
+
+
+def table_rows(path: Path) -> Iterator[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
-        return [
-            Labelled(
-                reviews[row["key"]] if "key" in row else Review(row["text"], int(row["rating"])),
-                row["subjects"].split(","),
-                row["flags"].split(",") if row["flags"] else [],
-            )
-            for row in csv.DictReader(file, delimiter="\t")
-        ]
+        yield from csv.DictReader(file, delimiter="\t")
+
+
+def names_in(cell: str) -> list[str] | None:
+    """Read a cell's list. "?" stands for one that was not labelled."""
+    return None if cell == "?" else cell.replace(",", " ").split()
+
+
+def read_labels(path: Path, reviews: Mapping[str, Review]) -> list[Labelled]:
+    """Read a file of labels. A row has a real review's key, or an invented review's text."""
+    return [
+        Labelled(
+            reviews[row["key"]] if "key" in row else Review(row["text"], int(row["rating"])),
+            *(names_in(row.get(column, "?")) for column in ("subjects", "flags", "facts")),
+        )
+        for row in table_rows(path)
+    ]
 
 
 def play_votes(folder: Path) -> list[VotedReview]:

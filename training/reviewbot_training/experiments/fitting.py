@@ -1,11 +1,13 @@
 """The training loop that the small shipped models share."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from reviewbot.models.encoder import Encoded, Encoder
 
@@ -24,7 +26,7 @@ class EncodedTexts:
     def __getitem__(self, batch: Tensor) -> Encoded:
         vectors, states = zip(*(self.rows[index] for index in batch.tolist()), strict=True)
         sizes = torch.tensor(list(map(len, states)), device=vectors[0].device)
-        return Encoded(torch.stack(vectors), torch.cat(states).float(), sizes)
+        return Encoded(torch.stack(vectors), torch.cat([each.float() for each in states]), sizes)
 
 
 def minimise(
@@ -38,11 +40,24 @@ def minimise(
     )
     for batch in batches:
         optimizer.zero_grad()
-        loss(batch).backward()
+        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+            value = loss(batch)
+        value.backward()
         optimizer.step()
         rates.step()
     model.eval()
 
 
+def known_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """Sum the loss over yes-or-no outputs. A label of NaN is unknown, and adds nothing."""
+    losses = F.binary_cross_entropy_with_logits(logits, labels.nan_to_num(), reduction="none")
+    return (losses * labels.isfinite()).sum(1).mean()
+
+
+def yes_or_no(names: Sequence[str], found: Sequence[str] | None) -> list[float]:
+    return [math.nan if found is None else name in found for name in names]
+
+
 def save_weights(model: nn.Module, path: Path) -> None:
     save_file({name: part.half().cpu() for name, part in model.state_dict().items()}, path)
+    path.chmod(0o644)

@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 
 from reviewbot.models.arrays import Floats
 from reviewbot.models.device import choose_device
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.hsapa import Config
 from reviewbot_training.experiments import datasets
@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, help="train on at most this many reviews")
     parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
-    trainer = Trainer(Encoder(encoder_folder(), choose_device()))
+    trainer = Trainer(Encoder(ENCODER.folder(), choose_device()))
     table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for experiment in experiments(options.data, options.sample):
         runs = list(baselines(experiment.training, experiment.test).items())

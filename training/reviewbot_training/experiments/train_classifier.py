@@ -1,4 +1,4 @@
-r"""Trains the classifier that finds a review's subject and its flags.
+r"""Trains the classifier that finds a review's subject, flags and facts.
 
 python -m reviewbot_training.experiments.train_classifier DATA benchmarks/labels \
     core/reviewbot/models/weights/classifier.safetensors
@@ -12,23 +12,36 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from reviewbot.models.classifiers import ReviewClassifier, cues_of
+from reviewbot.models.classifiers import SIGNS, ReviewClassifier, cues_of
 from reviewbot.models.device import choose_device
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
-from reviewbot.reviews import PREDICTED_FLAGS, SUBJECTS
+from reviewbot.reviews import FACTS, PREDICTED_FLAGS, SUBJECTS
 from reviewbot_training.experiments.datasets import Labelled, public_reviews, read_labels
-from reviewbot_training.experiments.fitting import EncodedTexts, minimise, save_weights
+from reviewbot_training.experiments.fitting import (
+    EncodedTexts,
+    known_loss,
+    minimise,
+    save_weights,
+    yes_or_no,
+)
 
-PASSES = 6
+PASSES = 4
 SECONDARY_WEIGHT = 0.5  # the weight of a subject that is right, but is not the main one
 CUE_DROPOUT = 0.15  # so that it also learns to work without cues, as it must in other languages
 
 
 def _subject_weight(subject: str, row: Labelled) -> float:
-    if subject == row.subjects[0]:
-        return 1
-    return SECONDARY_WEIGHT if subject in row.subjects else 0
+    if not row.subjects or subject not in row.subjects:
+        return 0
+    return 1 if subject == row.subjects[0] else SECONDARY_WEIGHT
+
+
+def _signs(row: Labelled) -> list[float]:
+    signs = yes_or_no(PREDICTED_FLAGS, row.flags) + yes_or_no(FACTS, row.facts)
+    if "safety" not in (row.flags or ()):
+        signs[SIGNS.index("crisis")] = 0
+    return signs
 
 
 def fit(encoder: Encoder, rows: Sequence[Labelled]) -> ReviewClassifier:
@@ -36,17 +49,16 @@ def fit(encoder: Encoder, rows: Sequence[Labelled]) -> ReviewClassifier:
     cues = cues_of([row.review for row in rows]).to(encoder.device)
     shares = [[_subject_weight(name, row) for name in SUBJECTS] for row in rows]
     subjects = F.normalize(cues.new_tensor(shares), p=1)
-    flags = cues.new_tensor([[flag in row.flags for flag in PREDICTED_FLAGS] for row in rows])
+    signs = cues.new_tensor(list(map(_signs, rows)))
     torch.manual_seed(0)
     classifier = ReviewClassifier().to(encoder.device)
 
     def loss(batch: Tensor) -> Tensor:
         kept = cues[batch] * (torch.rand_like(cues[batch]) > CUE_DROPOUT)
-        by_subject, by_flag = classifier(texts[batch], kept)
-        flag_loss = F.binary_cross_entropy_with_logits(by_flag, flags[batch])
-        return F.cross_entropy(by_subject, subjects[batch]) + len(PREDICTED_FLAGS) * flag_loss
+        by_subject, by_sign = classifier(texts[batch], kept)
+        return F.cross_entropy(by_subject, subjects[batch]) + 2 * known_loss(by_sign, signs[batch])
 
-    minimise(loss, classifier, len(rows), PASSES, rate=3e-3)
+    minimise(loss, classifier, len(rows), PASSES, rate=2e-3)
     return classifier
 
 
@@ -55,7 +67,7 @@ def main(data: Path, labels: Path, output: Path) -> None:
     rows = [
         r for name in ("training", "invented") for r in read_labels(labels / f"{name}.tsv", reviews)
     ]
-    save_weights(fit(Encoder(encoder_folder(), choose_device(), exact=True), rows), output)
+    save_weights(fit(Encoder(ENCODER.folder(), choose_device()), rows), output)
     print(f"Trained on {len(rows)} reviews")
 
 

@@ -12,7 +12,7 @@ import torch
 
 from reviewbot.models.bundle import CONFIG, load_hsapa, save_hsapa
 from reviewbot.models.device import choose_device
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.hsapa import HSAPA
 from reviewbot_training.experiments import datasets
@@ -23,7 +23,7 @@ def main(data: Path, output: Path) -> None:
     reviews, device = datasets.play_votes(data), choose_device()
     training = [review for review in reviews if not review.product.held_out]
     test = [review for review in reviews if review.product.held_out]
-    trainer = Trainer(Encoder(encoder_folder(), device))
+    trainer = Trainer(Encoder(ENCODER.folder(), device))
     weights = trainer.new(CONFIG, training, Schedule()).state_dict()
     # A user's app is none of these, so their id vectors are not saved.
     weights["product.ids.weight"] = torch.zeros(CONFIG.products, CONFIG.hidden)

@@ -1,4 +1,4 @@
-r"""Trains the model that tells whether a past reply suits a review, and tests it.
+r"""Trains the model that tells whether a reply suits a review, and tests it.
 
 python -m reviewbot_training.experiments.train_suitability DATA benchmarks/labels HOME \
     core/reviewbot/models/weights/suitability.safetensors
@@ -6,98 +6,87 @@ python -m reviewbot_training.experiments.train_suitability DATA benchmarks/label
 HOME is a scratch folder, which keeps the vectors for the next run.
 """
 
-import csv
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import torch
-from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GroupKFold
-from torch import Tensor
-from torch.nn import functional as F
-
 from reviewbot import Assistant, Database
-from reviewbot.drafting.matching import Matcher
-from reviewbot.models.arrays import Floats
-from reviewbot.models.suitability import VERDICTS, Suitability
-from reviewbot.reviews import digest
+from reviewbot.drafting.candidates import starters
+from reviewbot.drafting.draft import Candidate, Opening
+from reviewbot.drafting.features import features
+from reviewbot.drafting.openings import judge
+from reviewbot.drafting.pipeline import Pipeline
+from reviewbot.drafting.voice import filled_profile
+from reviewbot.models.suitability import Suitability
+from reviewbot.profile import Contacts, History, Rules
+from reviewbot.reviews import Review, digest
 from reviewbot.text.sentences import Sentence
-from reviewbot_training.experiments.datasets import key_of
-from reviewbot_training.experiments.fitting import minimise, save_weights
+from reviewbot.triage.analysis import Analysis
+from reviewbot_training.experiments.datasets import key_of, table_rows
+from reviewbot_training.experiments.judges import Judged, train, written_in
 from reviewbot_training.experiments.slices import slices
 
-PASSES = 12
-FOLDS = 5
-
-
-@dataclass(frozen=True)
-class Judged:
-    """One reply under one review."""
-
-    app: str
-    features: Floats
-    verdict: int
+Row = dict[str, str]
 
 
 def read_judged(assistant: Assistant, data: Path, path: Path) -> Iterator[Judged]:
-    """Find each judged reply in its app's history. Skip one that the guard no longer allows."""
-    verdicts = defaultdict(list)
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            verdicts[row["key"]].append((row["sentences"].split(","), row["verdict"][0]))
-    for app, (history, inbox) in slices(data).items():
-        reviews = {key: review for review in inbox if (key := key_of(review)) in verdicts}
-        if not reviews:
+    by_key = defaultdict(list)
+    for row in table_rows(path):
+        by_key[row["key"]].append(row)
+    for history, inbox in slices(data).values():
+        by_size = defaultdict(list)
+        for key, review in {key_of(review): review for review in inbox}.items():
+            for row in by_key.get(key, ()):
+                by_size[row["history"]].append((review, row))
+        for size, rows in by_size.items():
+            newest = history.pairs[len(history.pairs) - int(size) :] if size else history.pairs
+            yield from _judged(assistant, replace(history, pairs=newest), rows)
+
+
+def pipeline_for(assistant: Assistant, history: History) -> Pipeline:
+    """Build a pipeline with no TRRGen of its own, and the contacts that `finetune` would find."""
+    voice = assistant.voice(history)
+    voice.filter.contacts = Contacts(Rules(profile=filled_profile(voice)))
+    return Pipeline(voice, assistant.embed(history.pairs), None)
+
+
+def _judged(
+    assistant: Assistant, history: History, rows: Sequence[tuple[Review, Row]]
+) -> Iterator[Judged]:
+    """Find each judged reply's sentences. Skip one that has a sentence which is now set aside."""
+    pipeline = pipeline_for(assistant, history)
+    known = pipeline.voice.filter
+    built_in = {s.text for part in starters.all_sentences(known.contacts) for s in part}
+    texts = {digest(text)[:8]: text for text in pipeline.voice.sentences | built_in}
+    reviews = list(dict.fromkeys(review for review, _ in rows))
+    scorers = dict(zip(reviews, pipeline.scorers(assistant.analyser.analyse(reviews)), strict=True))
+    for review, row in rows:
+        keys, scorer = row["sentences"].replace(",", " ").split(), scorers[review]
+        if not texts.keys() >= {*keys}:
             continue
-        matcher = Matcher(assistant.voice(history), assistant.embed(history.pairs))
-        known = {digest(text)[:8]: Sentence(text) for text in matcher.evidence.rows}
-        for match in matcher.match(assistant.analyser.analyse(list(reviews.values()))):
-            judged = {
-                tuple(known[key] for key in keys): VERDICTS.index(verdict)
-                for keys, verdict in verdicts[key_of(match.analysis.review)]
-                if known.keys() >= {*keys}
-            }
-            rows = matcher.evidence.features(match, list(judged)) if judged else ()
-            yield from (Judged(app, *row) for row in zip(rows, judged.values(), strict=True))
+        analysis, sentences = scorer.guard.analysis, [texts[key] for key in keys]
+        known.read(sentences)
+        if opening := _opening(assistant, analysis, row):
+            sentences.insert(0, opening.text)
+            opening = replace(opening, worded=opening.text)
+        candidate = Candidate(tuple(map(Sentence, sentences)), "history", "", opening=opening)
+        (found,) = features([candidate], analysis, known.classified, scorer.match)
+        yield Judged(history.app, found, row["verdict"])
 
 
-def fit(features: Tensor, verdicts: Tensor) -> Suitability:
-    torch.manual_seed(0)
-    model = Suitability()
-
-    def loss(batch: Tensor) -> Tensor:
-        return F.cross_entropy(model(features[batch]), verdicts[batch])
-
-    minimise(loss, model, len(verdicts), PASSES, rate=3e-3)
-    return model
-
-
-def show_test(features: Tensor, verdicts: Tensor, apps: Sequence[str]) -> None:
-    """Predict each app's verdicts with a model that saw only other apps."""
-    risk, wrong = np.zeros(len(apps)), verdicts.numpy() == VERDICTS.index("W")
-    for known, unseen in GroupKFold(FOLDS).split(features, groups=apps):
-        logits = fit(features[known], verdicts[known])(features[unseen]).detach()
-        risk[unseen] = logits.softmax(1)[:, VERDICTS.index("W")]
-    print(f"{len(apps)} replies of {len({*apps})} apps; ROC AUC {roc_auc_score(wrong, risk):.3f}\n")
-    print("| Predicted chance of being wrong | Replies | Judged wrong |\n|---|---|---|")
-    for low, high in pairwise((0, 0.05, 0.1, 0.2, 0.5, 1)):
-        chosen = wrong[(low < risk) & (risk <= high)]
-        print(f"| {low:.0%} to {high:.0%} | {len(chosen)} | {chosen.mean():.0%} |")
+def _opening(assistant: Assistant, analysis: Analysis, row: Row) -> Opening | None:
+    if row["losses"]:
+        return judge([(analysis, written_in(row))], assistant.encoder)[0]
+    built_in = {"subject": starters.subject_opening, "plain": starters.plain_opening}
+    return built_in[row["opening"]](analysis, "en") if row["opening"] else None
 
 
 def main(data: Path, labels: Path, home: Path, output: Path) -> None:
     home.mkdir(exist_ok=True)
     with Database(home) as database:
-        rows = list(read_judged(Assistant(database), data, labels / "verdicts.tsv"))
-    features = torch.tensor(np.array([row.features for row in rows]))
-    verdicts = torch.tensor([row.verdict for row in rows])
-    save_weights(fit(features, verdicts), output)
-    show_test(features, verdicts, [row.app for row in rows])
+        train(Suitability, read_judged(Assistant(database), data, labels / "verdicts.tsv"), output)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from reviewbot.models.device import choose_device
-from reviewbot.models.download import encoder_folder
+from reviewbot.models.download import ENCODER
 from reviewbot.models.encoder import Encoder
 from reviewbot_training.experiments.datasets import records
 
@@ -34,7 +34,7 @@ def main(reviews: Path, output: Path) -> None:
         for (app, unhappy), texts in sorted(groups.items())
         for text in rng.sample(texts, min(len(texts), PER_APP_AND_SIDE))
     ]
-    encoder = Encoder(encoder_folder(), choose_device(), exact=True)
+    encoder = Encoder(ENCODER.folder(), choose_device(), exact=True)
     vectors = encoder.encode([row[0] for row in rows])
     labels, unseen = (np.array([row[column] for row in rows]) for column in (1, 2))
     probe = LogisticRegression(C=10, max_iter=1000).fit(vectors[~unseen], labels[~unseen])

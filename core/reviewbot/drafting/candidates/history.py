@@ -1,23 +1,22 @@
 """Candidates from the developer's past replies: whole, or cut down to their general sentences."""
 
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import islice
 
 import numpy as np
 
 from reviewbot.drafting.draft import Candidate, Source
-from reviewbot.drafting.evidence import Match
 from reviewbot.drafting.guard import Guard, SentenceFilter
 from reviewbot.drafting.matching import Matcher
-from reviewbot.drafting.scoring import Expectation, Scorer
+from reviewbot.drafting.overlap import Expectation, Overlap
 from reviewbot.models.arrays import Floats
 from reviewbot.models.kinds import Kind
-from reviewbot.text.editing import without
 from reviewbot.text.language import foreign
 from reviewbot.text.sentences import Sentences
 from reviewbot.text.traits import stars_named
-from reviewbot.triage.analysis import Tone
+from reviewbot.triage.analysis import Analysis, Tone
 
 LIKELY = 40  # replies whose words are most like the predicted reply's
 USUAL = 15  # replies that were lately given most often for these stars
@@ -26,17 +25,19 @@ SPECIFIC_FROM = 0.4  # the probability of an answer, an assumption or a fragment
 
 
 class PastReplies:
-    def __init__(self, matcher: Matcher, scorer: Scorer, sentence_filter: SentenceFilter) -> None:
+    def __init__(self, matcher: Matcher, overlap: Overlap, sentence_filter: SentenceFilter) -> None:
         self.relevance, self.filter = matcher.relevance, sentence_filter
         self.distinct = list(dict.fromkeys(reversed(matcher.replies)))  # the newest wins a tie
-        self.table = scorer.table(self.distinct)
+        self.table = overlap.table(self.distinct)
         places = {reply: place for place, reply in enumerate(self.distinct)}
         rows = [places[reply] for reply in matcher.replies]
-        self.usual = [np.bincount(rows, weights).astype(np.float32) for weights in scorer.by_rating]
-        self.general = cache(self._general)
+        self.usual = [
+            np.bincount(rows, weights).astype(np.float32) for weights in overlap.by_rating
+        ]
+        self.general = lru_cache(20_000)(self._general)
 
-    def candidates(self, match: Match, expected: Expectation, guard: Guard) -> list[Candidate]:
-        analysis = match.analysis
+    def candidates(self, expected: Expectation, guard: Guard) -> list[Candidate]:
+        analysis = guard.analysis
 
         @cache
         def unsuitable(text: str) -> bool:
@@ -45,29 +46,41 @@ class PastReplies:
 
         def best(scores: Floats, count: int) -> Iterator[Sentences]:
             ranked = np.argsort(-scores, kind="stable")[:SEARCH].tolist()
-            cut = (without(self.distinct[i], unsuitable, self.filter.is_fragment) for i in ranked)
+            cut = (self.filter.without(self.distinct[i], unsuitable) for i in ranked)
             return islice(
-                (reply for reply in cut if reply and self.in_language(reply, match)), count
+                (reply for reply in cut if reply and self.in_language(reply, analysis)), count
             )
 
         found = [*best(self.table.scores(expected), LIKELY)]
         found += best(self.usual[analysis.meant_rating], USUAL)
         found += [
-            each for each in map(self.general, found) if each and self.in_language(each, match)
+            each for each in map(self.general, found) if each and self.in_language(each, analysis)
         ]
         return [self.candidate(reply, "history") for reply in dict.fromkeys(found)]
 
     def candidate(self, reply: Sentences, source: Source) -> Candidate:
         return Candidate(reply, source, self.relevance.language_of(reply))
 
-    def in_language(self, reply: Sentences, match: Match) -> bool:
-        languages = (self.relevance.usual_language, match.analysis.language)
+    def is_general(self, candidate: Candidate) -> bool:
+        """Tell whether it is all the developer's own, and says nothing about any one problem."""
+        own = candidate.source != "starter" and not candidate.opening
+        return own and self.general(candidate.sentences) == candidate.sentences
+
+    def courtesies(self, candidate: Candidate) -> Candidate:
+        """Return the reply without its answer and its next step."""
+
+        def does_more(text: str) -> bool:
+            return bool(self.filter.classified[text].kinds[Kind.COURTESY] < 1 - SPECIFIC_FROM)
+
+        return replace(candidate, sentences=self.filter.without(candidate.sentences, does_more))
+
+    def in_language(self, reply: Sentences, analysis: Analysis) -> bool:
+        languages = (self.relevance.usual_language, analysis.language)
         return self.relevance.language_of(reply) in languages
 
     def warm_up(self) -> None:
         """Fill the caches that the first reviews would otherwise wait for."""
         for reply in filter(None, {*self.distinct, *map(self.general, self.distinct)}):
-            self.relevance.act(reply)
             language = self.relevance.language_of(reply)
             for sentence in reply:
                 stars_named(sentence.text)
@@ -78,4 +91,4 @@ class PastReplies:
             kinds = self.filter.classified[text].kinds
             return bool(kinds[Kind.ANSWER : Kind.STATUS].sum() > SPECIFIC_FROM)
 
-        return without(reply, is_specific, self.filter.is_fragment)
+        return self.filter.without(reply, is_specific)

@@ -1,69 +1,131 @@
-"""Starter replies, for a review that the history has no answer to. Their texts are in starters/."""
+"""Built-in sentences: an opening for each subject, next steps, and a few whole replies.
+
+Their texts are in starters/.
+"""
 
 import tomllib
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
-from reviewbot.drafting.draft import Candidate
+from pydantic import BaseModel
+
+from reviewbot.drafting.draft import Candidate, Opening
+from reviewbot.drafting.guard import Guard
 from reviewbot.profile import Contacts
 from reviewbot.text.editing import without
 from reviewbot.text.sentences import Sentence, Sentences, split
+from reviewbot.text.traits import NO_TRAITS, Trait
 from reviewbot.triage.analysis import Analysis, Tone
 
 FOLDER = files("reviewbot.drafting") / "starters"
 SLOT = "{contact}"
-CONFIDENCE = 0.05
 # The contact to give where the profile has none named after the subject itself.
 DEPARTMENTS = {
     "billing": ("refund", "cancel", "price", "transaction"),
     "feedback": ("feature_request", "disliked_update", "hard_to_use", "mixed", "praise"),
     "safety": ("life_at_risk",),
 }
+FAULTS = ("crash", "battery", "slow", "connection", "notifications", "bug")
+LOSSES = ("lost_data", "lost_progress")
+ACCOUNTS = ("login", "account_blocked", "billing", "refund", "cancel", "transaction", "privacy")
+# Each step's subjects, and what it does, by which a review may rule it out.
+STEPS = {
+    "device": (FAULTS, Trait.ASK_DEVICE),
+    "error": (("login", "connection"), Trait.ASK_ERROR),
+    "keep": (LOSSES, NO_TRAITS),
+    "private": ((*ACCOUNTS, *LOSSES, "question"), Trait.CONTACT_US),
+    "write": ((*FAULTS, "compatibility", "complaint"), Trait.CONTACT_US),
+    "what": (("complaint",), Trait.ASK_WHAT),
+    "improve": (("mixed", "unclear"), Trait.ASK_WHAT),
+}
+
+
+class Library(BaseModel, frozen=True, defer_build=True):
+    other_address: str = ""  # words for "you" of another politeness than these sentences have
+    openings: dict[str, str]
+    steps: dict[str, str]
+    replies: dict[str, list[str]]
 
 
 @cache
-def library(language: str) -> dict[str, list[Sentences]]:
-    """Return a language's starters by kind. It is empty for a language that has none."""
-    path = FOLDER / f"{language}.toml"
-    found = tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
-    return {kind: [tuple(split(text)) for text in texts] for kind, texts in found.items()}
+def languages() -> frozenset[str]:
+    return frozenset(path.name.removesuffix(".toml") for path in FOLDER.iterdir())
 
 
-def candidates(kind: str, language: str, contacts: Contacts) -> list[Candidate]:
+@cache
+def library(language: str) -> Library:
+    return Library(**tomllib.loads((FOLDER / f"{language}.toml").read_text(encoding="utf-8")))
+
+
+def subject_opening(analysis: Analysis, language: str) -> Opening:
+    return Opening(library(language).openings[subject_kind(analysis)])
+
+
+def plain_opening(analysis: Analysis, language: str) -> Opening:
+    return Opening(library(language).openings[general_kind(analysis)], plain=True)
+
+
+def steps(guard: Guard, language: str) -> list[Candidate]:
+    """Return the next steps for the review's subject, less those that it rules out."""
+    kind = subject_kind(guard.analysis)
+    names = [
+        n for n, (kinds, does) in STEPS.items() if kind in kinds and not does & guard.ruled_out
+    ]
+    names += ["noted"] if names and kind in ACCOUNTS else ["useful", "noted"]
+    contact = "" if Trait.CONTACT_US in guard.ruled_out else _contact(kind, guard.filter.contacts)
+    found = (_filled(library(language).steps[name], contact) for name in names)
+    return [Candidate(sentences, "starter", language) for sentences in found if sentences]
+
+
+def replies(kind: str, language: str, contacts: Contacts) -> list[Candidate]:
+    """Return the whole replies of one kind."""
+    texts, contact = library(language).replies.get(kind, ()), _contact(kind, contacts)
+    return [Candidate(_filled(text, contact), "starter", language) for text in texts]
+
+
+def all_sentences(contacts: Contacts) -> Iterator[Sentences]:
+    """Yield each part in each language, with each contact that it could have."""
+    for each in map(library, languages()):
+        whole = (text for texts in each.replies.values() for text in texts)
+        for text in (*each.openings.values(), *each.steps.values(), *whole):
+            yield from {_filled(text, contact) for contact in ("", *contacts.named.values())}
+
+
+def _contact(kind: str, contacts: Contacts) -> str:
     departments = (name for name, kinds in DEPARTMENTS.items() if kind in kinds)
-    contact = contacts.first_of(kind, *departments, "support")
-    replies = (
-        tuple(Sentence(s.text.replace(SLOT, contact), s.gap) for s in reply)
-        if contact
-        else without(reply, lambda text: SLOT in text)
-        for reply in library(language).get(kind, ())
-    )
-    return [Candidate(reply, "starter", language, CONFIDENCE) for reply in replies]
+    return contacts.first_of(kind, *departments, "support")
 
 
-def all_candidates(contacts: Contacts) -> Iterator[Candidate]:
-    for path in FOLDER.iterdir():
-        language = path.name.removesuffix(".toml")
-        for kind in library(language):
-            yield from candidates(kind, language, contacts)
+def _filled(text: str, contact: str) -> Sentences:
+    if not contact:
+        return without(_split(text), lambda sentence: SLOT in sentence)
+    return tuple(Sentence(s.text.replace(SLOT, contact), s.gap) for s in _split(text))
+
+
+@cache
+def _split(text: str) -> Sentences:
+    return tuple(split(text))
 
 
 def subject_kind(analysis: Analysis) -> str:
-    """Return the kind of starter that suits the review's subject."""
-    given = analysis.review.rating
-    if "already_contacted" in analysis.likely_flags:
+    """Return the key of the opening that suits the review."""
+    if "already_contacted" in analysis.flags and analysis.subject in ("", "complaint", "support"):
         return "support"
-    if analysis.subject == "praise":
-        return "praise_few_stars" if given in (1, 2, 3) or analysis.flags else "praise"
-    # With many stars, a complaint that names nothing may be praise: "can't recommend it enough".
-    vague = analysis.subject in ("complaint", "abuse") and given in (4, 5)
-    return general_kind(analysis) if vague or not analysis.subject else analysis.subject
+    vague = analysis.subject in ("", "praise", "abuse", "complaint", "mixed")
+    return general_kind(analysis) if vague else analysis.subject
 
 
 def general_kind(analysis: Analysis) -> str:
     unhappy = analysis.rating <= 2 or (analysis.rating == 3 and analysis.tone is Tone.COMPLAINT)
-    return "complaint" if unhappy else "mixed"
+    return "complaint" if unhappy and analysis.complains else "mixed"
+
+
+def praise_kind(analysis: Analysis) -> str:
+    """Return the kind of thanks for a review that only praises, or ""."""
+    if analysis.subject != "praise":
+        return ""
+    return "praise_few_stars" if analysis.review.rating in (1, 2, 3) or analysis.flags else "praise"
 
 
 def urgent_kind(analysis: Analysis) -> str:
@@ -72,11 +134,13 @@ def urgent_kind(analysis: Analysis) -> str:
         return "life_at_risk"
     if analysis.subject == "praise":
         return ""
-    return next((flag for flag in analysis.flags if flag in ("safety", "legal")), "")
+    return next((flag for flag in analysis.likely_flags if flag in ("safety", "legal")), "")
 
 
 def follow_up_kind(analysis: Analysis) -> str:
     earlier = analysis.review.earlier
-    if not (earlier and earlier.rating) or earlier.rating == analysis.rating:
+    if not earlier:
+        return ""
+    if earlier.rating in (None, analysis.rating):
         return "edited_worse" if analysis.tone is Tone.COMPLAINT else "edited"
-    return "edited_better" if analysis.rating > earlier.rating else "edited_worse"
+    return "edited_better" if analysis.rating > (earlier.rating or 0) else "edited_worse"

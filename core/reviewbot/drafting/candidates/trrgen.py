@@ -1,6 +1,7 @@
 """Candidates that TRRGen composes from the developer's sentences, and its scores for others."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
@@ -8,7 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from reviewbot.drafting.scoring import TokenLosses
 from reviewbot.drafting.voice import Voice
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
@@ -25,6 +25,14 @@ NextSentenceLosses = Callable[[Sentences, Sequence[str]], Floats]
 """Gives the loss, in nats, of each sentence as the next one after the start of a reply."""
 
 
+@dataclass(frozen=True)
+class Composition:
+    """What the app's TRRGen makes of one review."""
+
+    reply: Sentences  # empty if it is incoherent
+    token_losses: Callable[[Sequence[Sentences]], Floats]  # the mean for each of other replies
+
+
 class Writer:
     def __init__(self, bundle: Bundle, voice: Voice) -> None:
         self.bundle = bundle
@@ -35,11 +43,10 @@ class Writer:
         self.states = lru_cache(CACHED_REPLIES)(self._states)
 
     @torch.inference_mode()
-    def write(self, analyses: Sequence[Analysis]) -> list[tuple[Sentences, TokenLosses]]:
-        """Return each review's reply, empty if it is incoherent, and a scorer for other replies."""
+    def write(self, analyses: Sequence[Analysis]) -> list[Composition]:
         memory = self._encode(analyses)
         return [
-            (self._coherent(ids), partial(self._token_losses, memory, row))
+            Composition(self._coherent(ids), partial(self._token_losses, memory, row))
             for row, ids in enumerate(self.decoder.generate(memory))
         ]
 

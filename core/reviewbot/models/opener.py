@@ -1,0 +1,109 @@
+"""The pretrained TRRGen: flan-t5-base with our adapter, which writes a reply's first sentence.
+
+The category and the rating come before the review's words, as in the paper's equation 17.
+CTranslate2 runs it in 8 bits, and cannot add a vector to every word as equation 10 does.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load
+from sentencepiece import SentencePieceProcessor
+
+from reviewbot.errors import ReviewbotError
+from reviewbot.reviews import Review
+
+ADAPTER = files("reviewbot.models") / "weights/opener.safetensors"
+PIECES = "spiece.model"
+MAX_REVIEW_PIECES = 144
+MAX_OPENING_PIECES = 40
+SHORTEST_CLAUSE = 6  # pieces
+NEXT_CLAUSE = re.compile(
+    r"(?:, )?(?:because|even|although|despite|but|while|which|since|after|when|instead|such as)\b"
+    r"|(?:, )?(?:and|so) (?:you|your|it|the|that|then|were|was|are|is|have|had|find|feel|\w+n't)\b"
+)
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    log_probabilities: tuple[float, ...]  # of each piece, and of the end
+
+
+def source_pieces(pieces: SentencePieceProcessor, review: Review, category: str) -> list[str]:
+    """Equation 17: the category, the rating and then the review's words, as T5's pieces."""
+    name = category.partition("_")[0].lower() or "app"
+    fields = pieces.encode(f"{name} {review.rating or 3}:", out_type=str)
+    words = pieces.encode(review.clipped.replace("’", "'"), out_type=str)
+    return [*fields, *words[:MAX_REVIEW_PIECES], "</s>"]
+
+
+class Opener:
+    """`folder` is one that `convert` wrote."""
+
+    def __init__(self, folder: Path) -> None:
+        from ctranslate2 import Translator
+
+        try:
+            self.pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
+            # Its CUDA build needs other libraries than torch brings, so it stays on the CPU.
+            self.translator = Translator(str(folder), intra_threads=torch.get_num_threads())
+        except (OSError, RuntimeError, ValueError) as error:
+            raise ReviewbotError(
+                f"The opening model in {folder} is damaged. Delete it and run `reviewbot download`."
+            ) from error
+
+    def write(self, reviews: Sequence[Review], category: str) -> list[list[Written]]:
+        """Return each review's opening and, if that has several clauses, its first one alone."""
+        steps: list[list[float]] = [[] for _ in reviews]
+        results = self.translator.translate_batch(
+            [source_pieces(self.pieces, review, category) for review in reviews],
+            beam_size=1,
+            max_decoding_length=MAX_OPENING_PIECES,
+            return_scores=True,
+            callback=lambda step: steps[step.batch_id].append(step.log_prob),
+        )
+        return [
+            self._wordings(result.hypotheses[0], found)
+            for result, found in zip(results, steps, strict=True)
+        ]
+
+    def _wordings(self, pieces: list[str], log_probabilities: list[float]) -> list[Written]:
+        whole = Written(self.pieces.decode(pieces), tuple(log_probabilities))
+        # Most distortions are in how a second clause is tied to the first.
+        for count in range(SHORTEST_CLAUSE, len(pieces)):
+            starts_word = pieces[count].startswith(("▁", ","))
+            dangles = pieces[count - 1] in ("▁even", "▁only", "▁just", "▁right", "▁and", "▁or")
+            if (
+                starts_word
+                and not dangles
+                and NEXT_CLAUSE.match(self.pieces.decode(pieces[count:]))
+            ):
+                first = self.pieces.decode(pieces[:count]) + "."
+                return [whole, Written(first, (*log_probabilities[:count], 0.0, 0.0))]
+        return [whole]
+
+
+def convert(base: Path, adapter: bytes, folder: Path) -> None:
+    """Add a LoRA adapter to the base model's weights, and write them in 8 bits."""
+    import transformers
+    from ctranslate2.converters import TransformersConverter
+
+    class Converter(TransformersConverter):  # type: ignore[misc]
+        def load_model(self, *arguments: Any, **options: Any) -> Any:
+            model = super().load_model(*arguments, **options)
+            parts = load(adapter)
+            for name in (name for name in parts if "lora_A" in name):
+                layer = name.removeprefix("base_model.model.").removesuffix(".lora_A.weight")
+                down, up = parts[name].float(), parts[name.replace("lora_A", "lora_B")].float()
+                model.get_submodule(layer).weight += up @ down
+            return model
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    Converter(str(base), copy_files=[PIECES]).convert(str(folder), quantization="int8")
