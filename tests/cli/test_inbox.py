@@ -42,7 +42,7 @@ def test_take_edit_skip_undo_and_no_reply(queue):
     assert "351 characters" in result.stderr
     assert "unfilled slot" in result.stderr
     decided = decisions(queue)
-    assert decided.pop(ROWS[1][0]).startswith("A payment problem is stressful")
+    assert decided.pop(ROWS[1][0]).startswith("We are sorry about the trouble with your payment")
     assert set(decided.values()) == {"My own words.", None}
     assert "2 approved replies for `reviewbot publish`; 3 reviews waiting" in result.stderr
     queue("inbox", "--reopen", 1)

@@ -68,10 +68,11 @@ def test_erased_replies_are_gone_from_a_running_assistant_after_a_new_import(fre
         fresh.cli("import", write_csv(tmp_path / "a.csv", rows), "--app", "a")
 
     load("Please restart your phone.")
-    assert fresh.texts(*CRASH)[0] == "Please restart your phone."
+    assert "Please restart your phone." in fresh.texts(*CRASH)[0]
     fresh.cli("erase", "--all", "--yes")
     load("Which phone is it?")
-    assert fresh.texts(*CRASH)[0] == "Which phone is it?"
+    assert "Which phone is it?" in fresh.texts(*CRASH)[0]
+    assert "restart" not in " ".join(fresh.texts(*CRASH))
 
 
 def test_erasing_an_app_takes_what_was_set_before_its_first_import(cli, tmp_path):

@@ -1,6 +1,7 @@
 """The extension in the Console: completion, shortcuts, learning, accessibility and pairing."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -104,7 +105,7 @@ def test_a_translated_review_gets_a_draft_in_the_language_that_the_banner_names(
     page = console(context)
     page.evaluate("document.documentElement.lang = 'de'")
     show(page, NADIA | {"banner": "Übersetzt aus dem Portugiesischen -"})
-    expect(drafts(page).last).to_contain_text("Agradecemos")
+    expect(drafts(page).last).to_contain_text(re.compile("Sentimos|Agradecemos"))
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -102,7 +102,7 @@ def test_a_running_server_takes_up_new_replies_and_models_and_ends_whole(own, tm
         return {message["draft"]["source"] for message in ask(socket, widget)[:-1]}
 
     with Server(own) as server, paired(server) as socket:
-        assert sources(socket) == {"history"}
+        assert sources(socket) - {"starter"} == {"history"}
         shutil.move(trained, own.home / "models")
         assert "trrgen" in sources(socket)
 

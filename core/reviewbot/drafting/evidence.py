@@ -32,6 +32,17 @@ class Match:
         """Return (sentences, COLUMNS) features, with zeros for one that is not in the history."""
         return self._table[[self.evidence.rows.get(text, -1) for text in sentences]]
 
+    def precedent(self, sentences: Sequence[str]) -> float:
+        """Return the cosine up to which each of the sentences has answered a review like this."""
+        rows = [self.evidence.rows.get(text) for text in sentences]
+        return min((0 if row is None else float(self.nearest[row]) for row in rows), default=0)
+
+    @cached_property
+    def nearest(self) -> Floats:
+        """Return the highest cosine among the reviews that each sentence answered."""
+        answered = self.evidence.answered
+        return np.maximum.reduceat(self.cosines[answered.indices], answered.indptr[:-1])
+
     @cached_property
     def _table(self) -> Floats:
         table = np.hstack([self.evidence.about_sentences, self.evidence.for_review(self)])
@@ -87,7 +98,7 @@ class Evidence:
 
     def for_review(self, match: Match) -> Floats:
         answered, analysis, cosines = self.answered, match.analysis, match.cosines
-        nearest = self._nearest(cosines)
+        nearest = match.nearest
         support = np.clip(answered @ match.weights, 0, 1)
         neighbours = np.zeros_like(cosines)
         neighbours[np.argsort(-cosines)[:NEIGHBOURS]] = 1
@@ -116,10 +127,6 @@ class Evidence:
             ),
         ]
         return np.array(columns, np.float32).T
-
-    def _nearest(self, cosines: Floats) -> Floats:
-        """Return the highest cosine among the reviews that each sentence answered."""
-        return np.maximum.reduceat(cosines[self.answered.indices], self.answered.indptr[:-1])
 
     def _mean(self, by_pair: Floats) -> Floats:
         """Average a value over the reviews that each sentence answered."""

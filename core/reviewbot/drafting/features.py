@@ -6,6 +6,7 @@ The shipped weights depend on the order and scale of every feature here and in e
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,6 @@ from reviewbot.drafting.evidence import COLUMNS, Match
 from reviewbot.models.arrays import Floats
 from reviewbot.models.kinds import ACTS, Classified, Kind
 from reviewbot.text.phrases import says
-from reviewbot.text.sentences import adjacent
 from reviewbot.text.traits import Trait, traits
 from reviewbot.triage.analysis import Analysis, subjects_of
 
@@ -89,13 +89,14 @@ def _about_sentence(text: str, classified: Classified) -> Floats:
 
 def _about_reply(candidate: Candidate, match: Match | None) -> list[float]:
     """Say how far it is from anything that the developer wrote, and how long it is."""
-    texts = tuple(sentence.text for sentence in candidate.sentences)
-    length = [math.log(len(texts)), math.log(sum(map(len, texts))) - 5]
-    if not match or candidate.opening or texts[0] not in match.evidence.rows:
-        return [0, 1, 0, *length]
-    wholes, joined = match.evidence.wholes, match.evidence.joined
-    cuts = sum(pair not in joined for pair in adjacent(candidate.sentences))
-    return [texts in wholes, ("", texts[0]) in joined, cuts, *length]
+    texts, size = candidate.besides_opening, sum(len(s.text) for s in candidate.sentences)
+    length = [math.log(len(candidate.sentences)), math.log(size) - 5]
+    if not (match and texts and texts[0] in match.evidence.rows):
+        return [0, 1, 1, 0, *length]
+    joined = match.evidence.joined
+    begins, ends = ("", texts[0]) in joined, (texts[-1], "") in joined
+    cuts = sum(pair not in joined for pair in pairwise(texts))
+    return [tuple(texts) in match.evidence.wholes, begins, ends, cuts, *length]
 
 
 def _about_opening(opening: Opening | None, analysis: Analysis) -> list[float]:

@@ -20,6 +20,7 @@ from reviewbot.text.contacts import contacts_and_numbers, supplied
 from reviewbot.text.editing import (
     fill,
     fit,
+    is_formula,
     sign_off_suits,
     traits_of,
     without,
@@ -30,7 +31,7 @@ from reviewbot.text.language import foreign, language_of
 from reviewbot.text.lexicon import is_first_name
 from reviewbot.text.names import Names
 from reviewbot.text.phrases import fold, says
-from reviewbot.text.sentences import Sentence, Sentences, join, split
+from reviewbot.text.sentences import Sentence, Sentences, adjacent, join, split
 from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, stars_named, traits
 from reviewbot.triage.analysis import Analysis, Tone
 
@@ -174,7 +175,15 @@ class SentenceFilter:
         invites = Trait.CONTACT_US | Trait.QUESTION
         if len(kept) == len(reply) or any(self.traits(s.text) & invites for s in kept):
             return kept
-        return without(kept, lambda text: Trait.AWAIT in self.traits(text), self._is_fragment)
+        # With no invitation left, neither "We look forward to it" nor "We can then help" stands.
+        follow = {b for a, b in adjacent(reply) if a and Trait.CONTACT_US in self.traits(a)}
+
+        def dangles(text: str) -> bool:
+            found = self.traits(text)
+            stands = found & (Trait.PLEASANTRY | Trait.REGRET) or is_formula(text)
+            return Trait.AWAIT in found or (text in follow and not stands)
+
+        return without(kept, dangles, self._is_fragment)
 
     def learn(self, new: Sequence[Pair], history: History) -> Callable[[str], bool]:
         """Add new pairs. Return a test for the old texts that must be filtered again."""

@@ -16,6 +16,7 @@ from reviewbot.drafting.evidence import Match, sparse_table
 from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.voice import ages
 from reviewbot.models.arrays import Floats
+from reviewbot.text.contacts import contacts_in
 from reviewbot.text.editing import fill
 from reviewbot.text.sentences import Sentences
 
@@ -63,6 +64,7 @@ class Overlap:
         self.abandoned = {
             text
             for text, used in matcher.relevance.uses.items()
+            if not matcher.relevance.is_specific(text) or contacts_in(text)
             if (len(used) - 1) / (used[-1] + 1) * (len(self.replies) - used[-1]) > MISSED_USES
         }
         distinct = {reply: index for index, reply in enumerate(dict.fromkeys(self.replies))}

@@ -115,9 +115,7 @@ class Pipeline:
         openings = [written] if written and language == "en" else []
         thanks = starters.replies(starters.praise_kind(analysis), language, guard.filter.contacts)
         if not thanks:
-            plain = starters.plain_opening(analysis, language)
-            for_subject = starters.subject_opening(analysis, language)
-            openings += [plain] if plain.text == for_subject.text else [for_subject, plain]
+            openings += starters.openings(guard, language)
         steps = starters.steps(guard, language)
         return thanks + [self.composer.begin(step, each) for each in openings for step in steps]
 

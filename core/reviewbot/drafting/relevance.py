@@ -11,7 +11,7 @@ import regex
 from reviewbot.models.arrays import Floats
 from reviewbot.reviews import Pair
 from reviewbot.text.editing import fill, is_formula
-from reviewbot.text.language import language_of
+from reviewbot.text.language import foreign, language_of
 from reviewbot.text.phrases import fold, words
 from reviewbot.text.sentences import NAME, Sentences
 from reviewbot.text.traits import Trait, traits
@@ -70,7 +70,8 @@ class Relevance:
         """Count a reply made of the developer's everyday words as their language, however short."""
         text = fill(reply, "")
         common = [self.word_uses[word] > 0.05 * self.count for word in _words(text)]
-        return self.usual_language if sum(common) >= 0.6 * len(common) else language_of(text)
+        usual = sum(common) >= 0.6 * len(common) and not foreign(text, self.usual_language)
+        return self.usual_language if usual else language_of(text)
 
 
 def _words(text: str, shortest: int = 3) -> frozenset[str]:

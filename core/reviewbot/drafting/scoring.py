@@ -22,11 +22,15 @@ WRONG_COST = 3.0
 ANSWER_GAIN = 1.0
 RESTATED = 0.9  # the share of that gain for an opening: naming a problem does not solve it
 BUILT_IN_COST = 0.15  # for having none of the developer's sentences, where there are some
-NEXT_STEP = 0.15  # with no history to show the team's habit, the gain for offering a way forward
+NEXT_STEP = 0.15  # the gain for offering a complaint a way forward
 # The chance of being wrong from which a candidate is passed over as first, second or third draft.
 # If all are, the safest is taken, except as the third.
-TOO_RISKY = (0.27, 0.15, 0.06)
+TOO_RISKY = (0.35, 0.14, 0.06)
+OPENING_TOO_RISKY = 0.14  # in any place: only the team's own answer is worth a larger bet
+# From this cosine to a past review, judges found even its one-off reply wrong only this often.
+SAME_REVIEW, PRECEDENT_WRONG = 0.85, 0.12
 CHECK_FROM = 0.2  # the chance of being wrong from which a draft is marked "check"
+ASKS = Trait.CONTACT_US | Trait.QUESTION
 LATER_SCORE = 0.05  # how much a later draft's score counts, beside the words that it adds
 ALIKE = 0.75  # drafts that share more of their words count as one
 ABRIDGED = 0.85  # and so do those of which the longer has this much of the shorter
@@ -37,7 +41,7 @@ class Scored:
     candidate: Candidate
     wrong: float  # the chance that it must be fixed before it is posted
     answers: float  # the chance that it takes up the review's point
-    voice: float  # how near it is to what the developer would write
+    voice: float  # how near it is to what the developer would write, and other gains
 
     @property
     def score(self) -> float:
@@ -67,15 +71,25 @@ class Scorer:
         guard = self.guard
         guard.filter.read([text for each in distinct for text in each.besides_opening])
         rows = features(distinct, guard.analysis, guard.filter.classified, self.match)
+        asks = [bool(traits_of(each.sentences) & ASKS) for each in distinct]
+        voices = NEXT_STEP * np.array(asks) if guard.analysis.complains else np.zeros(len(asks))
         if self.overlap and self.expected:
-            voices = self.overlap.table([each.sentences for each in distinct]).scores(self.expected)
+            voices += self.overlap.table([each.sentences for each in distinct]).scores(
+                self.expected
+            )
             own = guard.filter.uses.keys()
             voices -= [BUILT_IN_COST * own.isdisjoint(each.besides_opening) for each in distinct]
-        else:
-            asks = Trait.CONTACT_US | Trait.QUESTION
-            voices = NEXT_STEP * np.array([bool(traits_of(c.sentences) & asks) for c in distinct])
         columns = (column.tolist() for column in (*Suitability.chances(rows), voices))
-        return best_first(map(Scored, distinct, *columns))
+        return best_first(map(self._with_precedent, map(Scored, distinct, *columns)))
+
+    def _with_precedent(self, scored: Scored) -> Scored:
+        """Trust the reply to nearly the same review. The model has seen few, and doubts them."""
+        candidate, doubt = scored.candidate, scored.wrong - PRECEDENT_WRONG
+        if doubt <= 0 or candidate.opening or not self.match:
+            return scored
+        if self.match.precedent(candidate.besides_opening) < SAME_REVIEW:
+            return scored
+        return replace(scored, wrong=PRECEDENT_WRONG, answers=scored.answers + doubt)
 
     def passes(self, scored: Scored) -> bool:
         return isinstance(self.checked(scored.candidate), Draft)
@@ -102,13 +116,21 @@ class Scorer:
             gains = gain(chosen)
             ranked = (pool[index] for index in np.argsort(-gains, kind="stable"))
             rest = [each for each in ranked if not any(_repeats(each, other) for other in chosen)]
-            if not (following := self._take(rest, len(chosen))):
+            following = self._take(rest, len(chosen))
+            if not following and len(chosen) == 1:  # a like one is better than no choice
+                following = self._take([each for each in pool if each is not first], 1)
+            if not following:
                 break
             chosen.append(following)
         return [first, *best_first(chosen[1:])]
 
     def _take(self, ranked: Sequence[Scored], place: int) -> Scored | None:
-        allowed = [each for each in ranked if each.wrong < TOO_RISKY[place]]
+        allowed = [
+            each
+            for each in ranked
+            if each.wrong
+            < min(TOO_RISKY[place], OPENING_TOO_RISKY if each.candidate.opening else 1)
+        ]
         if place < MAX_DRAFTS - 1:
             allowed += sorted(ranked, key=lambda each: each.wrong)
         return next(filter(self.passes, allowed), None)

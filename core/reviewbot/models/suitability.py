@@ -45,7 +45,7 @@ class Judge(Shipped):
 class Suitability(Judge):
     """Judges a whole reply, from any source. drafting/features.py gives its inputs."""
 
-    WEIGHTS, FEATURES, HIDDEN = "suitability", 232, 128
+    WEIGHTS, FEATURES, HIDDEN = "suitability", 233, 128
 
 
 class OpeningGate(Judge):

@@ -46,7 +46,7 @@ FLAG_FROM = {
 }
 SAFETY_IN_PRAISE = 0.5  # thanks for better sleep or less anxiety sound much like a safety report
 DOUBT_FROM = 0.02  # of `safety`, in a review that has words for suicide or abuse
-LIKELY_FROM = 0.6  # from here on, a flag also decides the first draft
+LIKELY_FROM = 0.85  # from here on, a flag also decides the first draft
 CRISIS_FROM = 0.85  # a crisis line under a figure of speech is a wrong reply
 FACT_FROM = 0.35  # lower leaves out more advice that would have helped
 RECENT_EDIT = 30 * DAY

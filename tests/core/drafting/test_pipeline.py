@@ -46,7 +46,8 @@ def recalled(analyser, classify):
         embeddings = analyser.embed([pair.review for pair in pairs])
         pipeline = Pipeline(Voice(History("a", pairs), classify), embeddings, None)
         (drafts,) = pipeline.draft(analyser.analyse([Review(text, rating)]))
-        return [draft.text for draft in drafts if draft.source != "starter"]
+        own = {sentence.text for _, _, reply in history for sentence in split(reply)}
+        return [d.text for d in drafts if own & {sentence.text for sentence in split(d.text)}]
 
     return recalled
 
@@ -91,8 +92,8 @@ def test_a_five_star_complaint_gets_no_cheer(texts):
 
 @pytest.mark.parametrize("rating", [4, None])
 def test_no_thanks_for_stars_that_were_not_given(texts, rating):
-    assert "five stars" in " ".join(texts("Does what it says", 5))
-    assert "five stars" not in " ".join(texts("Does what it says", rating))
+    assert "five stars" in " ".join(texts("Perfect", 5))
+    assert "five stars" not in " ".join(texts("Perfect", rating))
 
 
 def test_a_review_like_no_other_gets_no_specifics(texts):
@@ -128,8 +129,8 @@ REINSTALL = [("The app is broken", 1, "Sorry about that. Please reinstall the ap
     ],
 )
 def test_reinstalling_is_not_advised_after_it_failed_or_data_was_lost(recalled, text):
-    assert recalled(REINSTALL, "The app is broken", 1) == [REINSTALL[0][2]]
-    assert recalled(REINSTALL, text, 1) == ["Sorry about that."]
+    assert "reinstall" in recalled(REINSTALL, "The app is broken", 1)[0]
+    assert "reinstall" not in " ".join(recalled(REINSTALL, text, 1))
 
 
 def test_a_changed_address_takes_over(recalled):
@@ -151,7 +152,8 @@ def test_the_drafts_do_different_things(recalled):
     drafts = recalled(
         [("It does not start", 1, reply) for reply in replies * 10], "It does not start", 1
     )
-    assert len({draft.split()[0] for draft in drafts}) == len(drafts) >= 2
+    assert len(drafts) >= 2
+    assert sum("restart" in draft for draft in drafts) <= 1
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_a_newer_database_is_refused_untouched(own):
 
 def test_doctor_says_how_to_fix_each_fault(own):
     port = free_port()
-    assert own("doctor", "--port", port).stdout.count("ok ") == 7
+    assert own("doctor", "--port", port).stdout.count("ok ") == 8
     own("extension", "--port", port)
     (own.home / "token").unlink()
     next(own.home.glob("models/*/1/manifest.json")).write_text("{")

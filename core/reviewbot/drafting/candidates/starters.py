@@ -66,13 +66,26 @@ def plain_opening(analysis: Analysis, language: str) -> Opening:
     return Opening(library(language).openings[general_kind(analysis)], plain=True)
 
 
+def openings(guard: Guard, language: str) -> list[Opening]:
+    """Return the subject's opening and a plain one, or bare thanks if the guard allows neither."""
+    plain = plain_opening(guard.analysis, language)
+    found = {each.text: each for each in (subject_opening(guard.analysis, language), plain)}
+    starter = Candidate((), "starter", language)
+    allowed = [each for each in found.values() if not guard.objection(each.text, starter)]
+    return allowed or [Opening(library(language).openings["unclear"], plain=True)]
+
+
 def steps(guard: Guard, language: str) -> list[Candidate]:
     """Return the next steps for the review's subject, less those that it rules out."""
     kind = subject_kind(guard.analysis)
+    kinds = {kind, "question"} if "question" in guard.analysis.facts else {kind}
     names = [
-        n for n, (kinds, does) in STEPS.items() if kind in kinds and not does & guard.ruled_out
+        name
+        for name, (subjects, does) in STEPS.items()
+        if kinds & {*subjects} and not does & guard.ruled_out
     ]
-    names += ["noted"] if names and kind in ACCOUNTS else ["useful", "noted"]
+    if not (names and "question" in kinds):  # mere thanks would leave a question unanswered
+        names += ["noted"] if kind in ACCOUNTS else ["useful", "noted"]
     contact = "" if Trait.CONTACT_US in guard.ruled_out else _contact(kind, guard.filter.contacts)
     found = (_filled(library(language).steps[name], contact) for name in names)
     return [Candidate(sentences, "starter", language) for sentences in found if sentences]
