@@ -109,7 +109,7 @@ def test_a_pasted_review_is_drafted_in_every_format(trained, tmp_path):
     pasted = ("--text", "It crashes whenever I open a plant")
     (line,) = trained.drafts(*pasted, "--rating", 1, "--store", "app_store")
     assert (line["text"], line["rating"], line["store"]) == (pasted[1], 1, "app_store")
-    assert "crash" in line["drafts"][0]["text"]
+    assert "which phone" in line["drafts"][0]["text"]
     assert "crash" in trained("draft", *pasted).stdout
     (row,) = csv.DictReader(trained("draft", *pasted, "--format", "csv").stdout.splitlines())
     assert (row["rating"], row["store"], row["subject"]) == ("", "play", "crash")

@@ -224,7 +224,10 @@ class SentenceFilter:
         if not (found := self.classified.get(sentence)):
             return None
         uses = min(self.uses[sentence], len(NEVER_REUSED_FROM))
-        if found.never_reused >= NEVER_REUSED_FROM[uses - 1]:
+        # A sign-off such as "Happy growing" looks like a signature, but has no room for a name.
+        nameless = " " in sentence and sentence[0].isupper() and sentence[1:].islower()
+        risk = found.never_reused - (found.kinds[Kind.SIGNATURE] if nameless else 0)
+        if risk >= NEVER_REUSED_FROM[uses - 1]:
             return REASONS[found.worst_kind]
         if uses < len(NEVER_REUSED_FROM):
             if found.has_name >= NAME_FROM:

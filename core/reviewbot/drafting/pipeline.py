@@ -14,7 +14,7 @@ from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft, Opening
 from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.overlap import Overlap
-from reviewbot.drafting.scoring import WRONG_COST, Scored, Scorer, best_first, with_bonus
+from reviewbot.drafting.scoring import TOO_RISKY, WRONG_COST, Scored, Scorer, best_first, with_bonus
 from reviewbot.drafting.voice import LanguageHabit, Voice, latest_replies
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
@@ -95,7 +95,8 @@ class Pipeline:
             for opening in self._openings(analysis, written, base)
         ]
         built_in = self._starters(scorer.guard, written, self._starter_language(analysis))
-        return [*past, *scorer.score([*composed, *built_in])]
+        whole = [each for each in past if self.own and self.own.past.begins_well(each.candidate)]
+        return [*whole, *scorer.score([*composed, *built_in])]
 
     def _openings(
         self, analysis: Analysis, written: Opening | None, base: Candidate
@@ -195,10 +196,10 @@ class OwnVoice:
         general = (
             each
             for each in pool
-            if self.past.is_general(each.candidate) and each.readiness != "check"
+            if self.past.is_general(each.candidate) and each.wrong < TOO_RISKY[1]
         )
         ranked = sorted(general, key=lambda each: WRONG_COST * each.wrong - each.voice)
-        return next(filter(scorer.passes, ranked), None)
+        return next((s for s in ranked if not scorer.assumes(s) and scorer.passes(s)), None)
 
 
 def _first(*sources: Iterable[Draft]) -> list[Draft]:

@@ -13,6 +13,7 @@ from reviewbot.drafting.features import features
 from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.overlap import Overlap, savings, words_of
 from reviewbot.models.arrays import Floats
+from reviewbot.models.kinds import Kind
 from reviewbot.models.suitability import Suitability
 from reviewbot.text.editing import traits_of
 from reviewbot.text.traits import Trait
@@ -25,10 +26,11 @@ BUILT_IN_COST = 0.15  # for having none of the developer's sentences, where ther
 NEXT_STEP = 0.15  # the gain for offering a complaint a way forward
 # The chance of being wrong from which a candidate is passed over as first, second or third draft.
 # If all are, the safest is taken, except as the third.
-TOO_RISKY = (0.35, 0.14, 0.06)
+TOO_RISKY = (0.35, 0.15, 0.07)
 OPENING_TOO_RISKY = 0.14  # in any place: only the team's own answer is worth a larger bet
 # From this cosine to a past review, judges found even its one-off reply wrong only this often.
 SAME_REVIEW, PRECEDENT_WRONG = 0.85, 0.12
+MAY_ASSUME, LIKE_REVIEW = 0.1, 0.6  # a probability and a cosine; only a first draft may so bet
 CHECK_FROM = 0.2  # the chance of being wrong from which a draft is marked "check"
 ASKS = Trait.CONTACT_US | Trait.QUESTION
 LATER_SCORE = 0.05  # how much a later draft's score counts, beside the words that it adds
@@ -91,6 +93,16 @@ class Scorer:
             return scored
         return replace(scored, wrong=PRECEDENT_WRONG, answers=scored.answers + doubt)
 
+    def assumes(self, scored: Scored) -> bool:
+        """Tell whether a sentence may assume something, and has answered no review like this."""
+        match, known = self.match, self.guard.filter
+        return match is not None and any(
+            known.classified[text].kinds[Kind.ASSUMPTION] >= MAY_ASSUME
+            and text in known.uses
+            and match.precedent([text]) < LIKE_REVIEW
+            for text in scored.candidate.besides_opening
+        )
+
     def passes(self, scored: Scored) -> bool:
         return isinstance(self.checked(scored.candidate), Draft)
 
@@ -109,12 +121,13 @@ class Scorer:
         if not first:
             return []
         chosen = [first]
-        if usual and usual.wrong < TOO_RISKY[1] and not _repeats(usual, first):
+        if usual and not _repeats(usual, first):
             chosen.append(usual)
         gain = self._gain(pool)
         while len(chosen) < MAX_DRAFTS:
             gains = gain(chosen)
             ranked = (pool[index] for index in np.argsort(-gains, kind="stable"))
+            ranked = (each for each in ranked if not self.assumes(each))
             rest = [each for each in ranked if not any(_repeats(each, other) for other in chosen)]
             following = self._take(rest, len(chosen))
             if not following and len(chosen) == 1:  # a like one is better than no choice

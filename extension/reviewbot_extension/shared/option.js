@@ -39,9 +39,7 @@ export function optionView({ text, source, checks, readiness }, number, limit, t
       { class: "facts" },
       element("span", { class: `readiness ${readiness}` }, READINESS[readiness] ?? ""),
       [number, SOURCES[source] ?? source, `${text.length}/${limit}`].join(" · "),
-      ...checks.map((check) =>
-        element("span", { class: "check" }, `It ${CHECKS[check] ?? check}`),
-      ),
+      ...checks.map((check) => element("span", { class: "check" }, `It ${CHECKS[check] ?? check}`)),
     ),
   );
   option.addEventListener("click", take);

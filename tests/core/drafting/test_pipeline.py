@@ -245,3 +245,11 @@ def test_a_complaint_gets_no_cheer_and_no_ending_without_its_invitation(recalled
     assert recalled(history, "The game is broken", 1)[0] == reply
     drafts = recalled(history, "The game is broken and support never answered my emails", 1)
     assert drafts == ["We are sorry about that."]
+
+
+@pytest.mark.parametrize(
+    "review", read_file(SAMPLE / "inbox.csv").reviews, ids=lambda r: r.text[:20]
+)
+def test_no_draft_begins_in_mid_thought_or_regrets_someone_elses_plant(texts, review):
+    faulty = r"^(If you can|Write to|Please|Could you)|sorry about your plant"
+    assert [text for text in texts(review.text, review.rating) if re.search(faulty, text)] == []

@@ -130,8 +130,7 @@ def subject_kind(analysis: Analysis) -> str:
 
 
 def general_kind(analysis: Analysis) -> str:
-    unhappy = analysis.rating <= 2 or (analysis.rating == 3 and analysis.tone is Tone.COMPLAINT)
-    return "complaint" if unhappy and analysis.complains else "mixed"
+    return "complaint" if analysis.tone is Tone.COMPLAINT else "mixed"
 
 
 def praise_kind(analysis: Analysis) -> str:
