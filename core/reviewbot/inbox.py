@@ -271,7 +271,9 @@ class Inbox:
     def retire(self, app: str, text: str) -> int:
         """Stop offering a text. Return how many past replies, answers and starters have it."""
         from reviewbot.drafting.candidates import starters
+        from reviewbot.drafting.candidates.composed import is_opening
         from reviewbot.drafting.retired import Retired
+        from reviewbot.text.editing import fill
 
         history = self._history(app)
         names, profile = self._names(history), history.profile.model_copy(update={"never": ()})
@@ -285,7 +287,10 @@ class Inbox:
             retired.has_reply(reply) or any(retired.has_sentence(s.text) for s in reply)
             for reply in replies
         )
-        if not count:
+        # A draft may be composed of an opening and parts that no one reply has.
+        parts = {fill((sentence,), "") for reply in replies for sentence in reply}
+        drafted = (fill((sentence,), "") for sentence in split(text))
+        if not (count or any(part in parts or is_opening(part) for part in drafted)):
             raise ReviewbotError(
                 "No past reply, saved answer or starter has that text. Check its spelling, or "
                 "forbid a phrase with `reviewbot app --never`."

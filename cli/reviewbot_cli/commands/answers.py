@@ -144,7 +144,7 @@ def retire(
         app = database.known_app(app)
         if not undo:
             found = _inbox(database).retire(app, text)
-            say(f"Retired. It was in {count(found, 'reply', 'replies')}.")
+            say(f"Retired. It was in {count(found, 'reply', 'replies')}." if found else "Retired.")
         else:
             _inbox(database).unretire(app, text)
             say("It can be offered again.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reviewbot.database import Database
+from reviewbot.errors import ReviewbotError
 from reviewbot.settings import Settings, home_folder
 from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.terminal import count, say
@@ -22,9 +23,7 @@ def download(
 ) -> None:
     """Fetch the two pretrained models (1.5 GB, once), or install a bundle from `models export`."""
     if not bundle:
-        from reviewbot.models.download import ENCODER
-
-        say(f"The encoder is in {ENCODER.folder()}")
+        fetch_encoder()
         if folder := fetch_opener(home_folder()):
             say(f"The opening model is in {folder}")
         return
@@ -38,6 +37,12 @@ def download(
         join_apps(database)  # the bundle's profile may name an app that was here already
 
 
+def fetch_encoder() -> None:
+    from reviewbot.models.download import ENCODER
+
+    say(f"The encoder is in {ENCODER.folder()}")
+
+
 def fetch_opener(home: Path) -> Path | None:
     """Get the opening model ready, unless it is switched off."""
     from reviewbot.models.download import OPENER_BASE, prepare_opener, present_opener
@@ -47,6 +52,14 @@ def fetch_opener(home: Path) -> Path | None:
     if not present_opener():
         say(f"Preparing the {OPENER_BASE.name}, once. `reviewbot settings --no-openings` skips it.")
     return prepare_opener()
+
+
+def try_opener(home: Path) -> None:
+    """Get it ready if that is possible. Everything else works without it."""
+    try:
+        fetch_opener(home)
+    except ReviewbotError as error:
+        say(f"{error}\n{WITHOUT_OPENER}", "yellow")
 
 
 def opener_notice(home: Path) -> str:

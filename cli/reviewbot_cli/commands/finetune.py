@@ -11,7 +11,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.profile import Profile
 from reviewbot.reviews import Store
 from reviewbot_cli.commands.app import join_apps
-from reviewbot_cli.commands.download import WITHOUT_OPENER, fetch_opener
+from reviewbot_cli.commands.download import try_opener
 from reviewbot_cli.commands.evaluate import show_report
 from reviewbot_cli.commands.import_ import add_files
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, FileStore, read_files
@@ -76,10 +76,7 @@ def learn(database: Database, app: str, base: Path | None = None) -> None:
         show_fields({k: v for k, v in profile.model_dump().items() if v != old[k]}, messages)
 
     assistant = Assistant(database)
-    try:
-        fetch_opener(database.home)
-    except ReviewbotError as error:
-        say(f"{error}\n{WITHOUT_OPENER}", "yellow")
+    try_opener(database.home)
     with progress_bars() as progress:
         result = training.finetune(assistant, history, base, progress, show_changes)
     if ranking := result.ranking:

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from reviewbot.errors import ReviewbotError
-from reviewbot.settings import DEFAULT_PORT, home_folder
+from reviewbot.settings import DEFAULT_PORT, cache_folder, home_folder
 from reviewbot_cli import packaging
 from reviewbot_cli.autostart import login_item, serve_hint
-from reviewbot_cli.commands.download import download
+from reviewbot_cli.commands.download import fetch_encoder, try_opener
 from reviewbot_cli.commands.extension import STEPS, say_steps, visible_folder, written_folders
 from reviewbot_cli.commands.finetune import finetune_files
 from reviewbot_cli.options import App, Files, Port
@@ -44,7 +44,8 @@ def setup(
     if browser not in STEPS:
         raise ReviewbotError("For VS Code, run: reviewbot extension --target vscode")
     _check_folder(folder)
-    download()
+    fetch_encoder()
+    try_opener(home)
     if files:
         finetune_files(files, app)
     else:
@@ -95,6 +96,6 @@ def _remove(home: Path, port: int) -> None:
     (home / "token").unlink(missing_ok=True)
     say(
         "The login item, the extension's folder and the pairing are gone. Remove the extension in "
-        f"your browser too.\nYour reviews and models are in {home}, and the encoder is in the "
-        "Hugging Face cache. Delete those when you no longer want them."
+        f"your browser too.\nYour reviews and models are in {home}, and the pretrained models in "
+        f"the Hugging Face cache and {cache_folder()}. Delete those when you no longer want them."
     )

@@ -169,6 +169,17 @@ class SentenceFilter:
         found = self.classified.get(sentence) if sentence in self.uses else None
         return traits(sentence) | found.traits if found else traits(sentence)
 
+    def after_status(self, reply: Sentences) -> set[str]:
+        """Find the steps that rest on a status: "It is fixed. Please tell us if that is so." """
+        stands = Trait.CONTACT_US | Trait.ASK_DEVICE | Trait.RESTART | Trait.REINSTALL
+        return {
+            text
+            for before, text in adjacent(reply)
+            if before and text in self.classified and self.objection(before) is Reason.STATUS
+            if self.classified[text].kinds.argmax() in (Kind.NEXT_STEP, Kind.FRAGMENT)
+            if not self.traits(text) & stands
+        }
+
     def without(self, reply: Sentences, unwanted: Callable[[str], object]) -> Sentences:
         """Remove the unwanted sentences, and those that make no sense without them."""
         kept = without(reply, unwanted, self._is_fragment)

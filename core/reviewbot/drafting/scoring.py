@@ -27,7 +27,7 @@ NEXT_STEP = 0.15  # the gain for offering a complaint a way forward
 # The chance of being wrong from which a candidate is passed over as first, second or third draft.
 # If all are, the safest is taken, except as the third.
 TOO_RISKY = (0.35, 0.15, 0.07)
-OPENING_TOO_RISKY = 0.14  # in any place: only the team's own answer is worth a larger bet
+OPENING_TOO_RISKY = 0.16  # in any place: only the team's own answer is worth a larger bet
 # From this cosine to a past review, judges found even its one-off reply wrong only this often.
 SAME_REVIEW, PRECEDENT_WRONG = 0.85, 0.12
 MAY_ASSUME, LIKE_REVIEW = 0.1, 0.6  # a probability and a cosine; only a first draft may so bet

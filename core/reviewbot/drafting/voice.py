@@ -65,7 +65,10 @@ class Voice:
         sentences = before_follow_up(tuple(split(masked)))
         if self.filter.retired.has_reply(sentences):
             return ()
-        return self.filter.without(tidy(sentences), self.filter.objection)
+        orphans = self.filter.after_status(sentences)
+        return self.filter.without(
+            tidy(sentences), lambda text: text in orphans or self.filter.objection(text)
+        )
 
 
 class LanguageHabit:

@@ -6,6 +6,7 @@ import tempfile
 import zlib
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,6 +14,8 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.settings import cache_folder
+
+ADAPTER = files("reviewbot.models") / "weights/opener.safetensors"
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def present_opener() -> Path | None:
 
 def prepare_opener() -> Path:
     """Download the opening model's base and convert it, unless that is done."""
-    from reviewbot.models.opener import ADAPTER, convert
+    from reviewbot.models.opener import convert
 
     folder = cache_folder() / _opener_name()
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -109,6 +112,4 @@ def prepare_opener() -> Path:
 
 @cache
 def _opener_name() -> str:
-    from reviewbot.models.opener import ADAPTER
-
     return f"opener-{zlib.crc32(ADAPTER.read_bytes()):08x}"

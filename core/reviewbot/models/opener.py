@@ -7,7 +7,6 @@ CTranslate2 runs it in 8 bits, and cannot add a vector to every word as equation
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from sentencepiece import SentencePieceProcessor
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 
-ADAPTER = files("reviewbot.models") / "weights/opener.safetensors"
 PIECES = "spiece.model"
 MAX_REVIEW_PIECES = 144
 MAX_OPENING_PIECES = 40

@@ -107,3 +107,8 @@ def test_versions_and_dates_are_no_phone_numbers():
     assert contacts_in("10.12.3, 4.2.1.1077, 2024-03-15 and 15.03.2024") == []
     numbers = ["800.555.1234", "01.23.45.67.89", "+44 20 7946 0000", "0120-12-3456"]
     assert contacts_in(" or ".join(numbers)) == numbers
+
+
+def test_a_step_that_rests_on_a_status_goes_with_it(voice_with):
+    reply = "Thank you. We fixed this in the last release. Please update your app to get it."
+    assert fill(voice_with(*[reply] * 5).replies[-1], "") == "Thank you."

@@ -152,6 +152,11 @@ def test_the_usual_reply_stays_on_offer_and_the_setting_switches_openings_off(fr
     fresh.cli("settings", "--openings")
     assert "widget" in fresh.texts(WIDGET, 2)[0]
 
+    fresh.cli("answers", "retire", first.text)
+    assert first.text not in fresh.texts(WIDGET, 2, author="Ana Roy")
+    fresh.cli("answers", "retire", "--undo", first.text)
+    assert first.text in fresh.texts(WIDGET, 2, author="Ana Roy")
+
 
 def test_without_the_model_or_with_a_damaged_one_the_cause_is_named(cli, tmp_path, monkeypatch):
     name = present_opener().name

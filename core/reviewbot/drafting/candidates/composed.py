@@ -23,6 +23,7 @@ LEADS = {
     Trait.CHEER: regex.compile(rf"(?i){_WHO}(?:glad|happy|pleased|delighted){_HEAR}\b(?! to )"),
     Trait.PLEASANTRY: regex.compile(r"(?i)(?:thanks|thank you)(?: (?:so|very) much)?(?= for )"),
 }
+POINTS = (" that ", " about ", " for suggesting ", " for asking ")
 ENDING = regex.compile(r"[.!]? ?\p{Extended_Pictographic}\ufe0f?$|[.!]$")
 DOES_MORE = (
     Trait.CONTACT_US | Trait.CONTACT | Trait.QUESTION | Trait.ADVICE | Trait.ASK_WHAT | Trait.UPDATE
@@ -54,12 +55,22 @@ def learn_frames(replies: Sequence[Sentences]) -> dict[Trait, Frame]:
     }
 
 
+def is_opening(sentence: str) -> bool:
+    """Tell whether TRRGen could have written it, in some developer's frame."""
+    text = _greeting(sentence)[1]
+    leads = filter(None, (pattern.match(text) for pattern in LEADS.values()))
+    return any(text.startswith(POINTS, lead.end()) for lead in leads)
+
+
 class Composer:
     def __init__(self, sentence_filter: SentenceFilter, frames: dict[Trait, Frame]) -> None:
         self.filter, self.frames = sentence_filter, frames
 
     def compose(self, base: Candidate, opening: Opening) -> Candidate:
-        """Put the opening in place of the reply's own apology or thanks, or else near its start."""
+        """Put the opening in place of the reply's own apology or thanks, or else near its start.
+
+        Return a candidate with no sentences if the reply would then apologise twice.
+        """
         mood, text = self._worded(opening.text)
         reply = base.sentences
         body = without_sign_off(reply, self.filter.rules.former_sign_offs)
@@ -79,6 +90,8 @@ class Composer:
             after[0] = after[0]._replace(text=_capitalised(first))
         # One apology is enough, and a suggestion needs none.
         rest = [s for s in after[bool(same) :] if not self._only_expresses(s.text, Trait.REGRET)]
+        if any(Trait.REGRET in self.filter.traits(s.text) for s in (*before, *rest)):
+            return replace(base, sentences=())  # its apology is part of a longer sentence
         return _with_opening(base, tidy((*before, Sentence(text, gap), *rest)), opening, text)
 
     def begin(self, step: Candidate, opening: Opening) -> Candidate:
