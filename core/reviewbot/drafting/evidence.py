@@ -16,6 +16,10 @@ from reviewbot.text.sentences import Sentences, adjacent
 from reviewbot.triage.analysis import Analysis, complaint_probability, subjects_of, vectors_of
 
 NEIGHBOURS = 10
+SAME_MEANING = 0.85  # a cosine
+# Where more reviews than NEIGHBOURS are that close, the encoder may be unable to tell them apart,
+# as in casual Korean. They must then be spelled this much alike too.
+SAME_SPELLING = 0.3
 COLUMNS = 23  # what it knows of a sentence. The shipped weights depend on their order and scale.
 
 
@@ -26,6 +30,7 @@ class Match:
     analysis: Analysis
     weights: Floats  # of each past reply in the predicted one; some may be negative
     cosines: Floats  # to each past review
+    spellings: Floats  # the same, by their letters
     evidence: "Evidence"
 
     def of(self, sentences: Sequence[str]) -> Floats:
@@ -36,6 +41,18 @@ class Match:
         """Return the cosine up to which each of the sentences has answered a review like this."""
         rows = [self.evidence.rows.get(text) for text in sentences]
         return min((0 if row is None else float(self.nearest[row]) for row in rows), default=0)
+
+    def answered_the_same(self, sentences: Sequence[str]) -> bool:
+        """Tell whether each of the sentences has answered nearly the same review."""
+        rows = [self.evidence.rows.get(text) for text in sentences]
+        return bool(rows) and all(row is not None and self._same[row] for row in rows)
+
+    @cached_property
+    def _same(self) -> Floats:
+        same = self.cosines >= SAME_MEANING
+        if same.sum() > NEIGHBOURS:
+            same &= self.spellings >= SAME_SPELLING
+        return np.asarray(self.evidence.answered @ same, np.float32)
 
     @cached_property
     def nearest(self) -> Floats:

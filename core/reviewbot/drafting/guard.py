@@ -12,6 +12,7 @@ from importlib.resources import files
 from operator import or_
 
 from reviewbot.drafting.draft import Candidate, Check, Draft, Source
+from reviewbot.drafting.places import Places
 from reviewbot.drafting.retired import Retired
 from reviewbot.models.kinds import READABLE, Classified, Classify, Kind
 from reviewbot.profile import Contacts, History
@@ -60,6 +61,7 @@ SHORTEST_QUOTE = 25  # characters; a shorter sentence may match the review by ch
 # A past sentence is set aside from this probability of a kind that is never reused, if it was used
 # once, twice, or more often. What a team says again and again is seldom about one customer.
 NEVER_REUSED_FROM = (0.12, 0.2, 0.3)
+STANDING_PROMISE = 5  # uses
 NAME_FROM = 0.5
 FRAGMENT_FROM = 0.4
 VAGUE_FROM = 0.25  # the probability that a review names no problem, from which a reply may ask
@@ -147,6 +149,7 @@ class SentenceFilter:
         self.supplied = _supplied(history)
         self.classified: dict[str, Classified] = {}
         self.uses: Counter[str] = Counter()
+        self.places = Places(self.traits)
         self._past: dict[str, Reason | None] = {}
         self._read(history.pairs)
 
@@ -154,7 +157,9 @@ class SentenceFilter:
         """Count and classify the pairs' sentences, and return them."""
         uses: Counter[str] = Counter()
         for reply, count in Counter(self.names.masked[pair.reply.text] for pair in pairs).items():
-            uses.update({sentence.text: count for sentence in split(reply)})
+            sentences = [sentence.text for sentence in split(reply)]
+            uses.update(dict.fromkeys(sentences, count))
+            self.places.add(sentences, count)
         self.uses += uses
         self.read(uses)
         return set(uses)
@@ -168,6 +173,11 @@ class SentenceFilter:
         """Return what the patterns find, and in a past sentence what the classifier found too."""
         found = self.classified.get(sentence) if sentence in self.uses else None
         return traits(sentence) | found.traits if found else traits(sentence)
+
+    def checks(self, sentences: Sentences) -> tuple[Check, ...]:
+        """Leave out a promise that the team makes all the time, such as "More is coming soon"."""
+        rare = checks(tuple(s for s in sentences if self.uses[s.text] < STANDING_PROMISE))
+        return tuple(check for check in checks(sentences) if check != "promise" or check in rare)
 
     def after_status(self, reply: Sentences) -> set[str]:
         """Find the steps that rest on a status: "It is fixed. Please tell us if that is so." """
@@ -329,7 +339,7 @@ class Guard:
             text=text,
             source=candidate.source,
             confidence=candidate.confidence,
-            checks=checks(sentences),
+            checks=self.filter.checks(sentences),
             readiness="ready" if candidate.source == "saved" and not checks(sentences) else "check",
             language=candidate.language,
         )

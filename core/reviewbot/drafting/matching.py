@@ -111,7 +111,8 @@ class Matcher:
         weights = self.solve(kernel(new, self.past))
         # A short history leaves weight unspent, which would predict too short a reply.
         weights = weights / np.maximum(weights.sum(1, keepdims=True), 0.05)
-        rows = zip(analyses, weights, new.vectors @ self.past.vectors.T, strict=True)
+        spellings = (new.spellings @ self.past.spelling_columns).toarray()
+        rows = zip(analyses, weights, new.vectors @ self.past.vectors.T, spellings, strict=True)
         return [Match(*row, self.evidence) for row in rows]
 
     def nearest_replies(self, analysis: Analysis, count: int) -> list[Sentences]:

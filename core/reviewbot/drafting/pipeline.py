@@ -19,7 +19,7 @@ from reviewbot.drafting.voice import LanguageHabit, Voice, latest_replies
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
 from reviewbot.text.language import is_unclear
-from reviewbot.triage.analysis import Analysis
+from reviewbot.triage.analysis import Analysis, Tone
 
 MAX_SAVED = 2  # a review may raise two problems
 RESCORED = 8  # the leading past replies that TRRGen scores too
@@ -95,7 +95,8 @@ class Pipeline:
             for opening in self._openings(analysis, written, base)
         ]
         built_in = self._starters(scorer.guard, written, self._starter_language(analysis))
-        whole = [each for each in past if self.own and self.own.past.begins_well(each.candidate)]
+        stands, praised = self.voice.filter.places.stands_alone, analysis.tone is Tone.PRAISE
+        whole = [each for each in past if stands(each.candidate.sentences, praised)]
         return [*whole, *scorer.score([*composed, *built_in])]
 
     def _openings(

@@ -28,8 +28,7 @@ NEXT_STEP = 0.15  # the gain for offering a complaint a way forward
 # If all are, the safest is taken, except as the third.
 TOO_RISKY = (0.35, 0.15, 0.07)
 OPENING_TOO_RISKY = 0.16  # in any place: only the team's own answer is worth a larger bet
-# From this cosine to a past review, judges found even its one-off reply wrong only this often.
-SAME_REVIEW, PRECEDENT_WRONG = 0.85, 0.12
+PRECEDENT_WRONG = 0.12  # how often judges found even a one-off reply to the same review wrong
 MAY_ASSUME, LIKE_REVIEW = 0.1, 0.6  # a probability and a cosine; only a first draft may so bet
 CHECK_FROM = 0.2  # the chance of being wrong from which a draft is marked "check"
 ASKS = Trait.CONTACT_US | Trait.QUESTION
@@ -89,7 +88,7 @@ class Scorer:
         candidate, doubt = scored.candidate, scored.wrong - PRECEDENT_WRONG
         if doubt <= 0 or candidate.opening or not self.match:
             return scored
-        if self.match.precedent(candidate.besides_opening) < SAME_REVIEW:
+        if not self.match.answered_the_same(candidate.besides_opening):
             return scored
         return replace(scored, wrong=PRECEDENT_WRONG, answers=scored.answers + doubt)
 

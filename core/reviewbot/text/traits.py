@@ -64,7 +64,7 @@ FORBIDDEN = (
 )
 
 SMILES = regex.compile(
-    r"(?: ?(?:(?![™©®⚠➡→])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}]*"
+    r"(?: ?(?:(?![™©®⚠➡→▶►])\p{Extended_Pictographic}[\ufe0e\ufe0f\u200d\p{Emoji_Modifier}]*"
     r"|[:;]-?[)D](?!\w)|<3))+"
 )
 SHAPES = {

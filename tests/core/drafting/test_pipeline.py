@@ -253,3 +253,37 @@ def test_a_complaint_gets_no_cheer_and_no_ending_without_its_invitation(recalled
 def test_no_draft_begins_in_mid_thought_or_regrets_someone_elses_plant(texts, review):
     faulty = r"^(If you can|Write to|Please|Could you)|sorry about your plant"
     assert [text for text in texts(review.text, review.rating) if re.search(faulty, text)] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "review", "hollow"),
+    [
+        (
+            "안녕하세요, 펀리 고객센터입니다. 서버 점검 중이며 내일 복구될 예정입니다. 감사합니다.",
+            "앱이 자꾸 꺼져요",
+            r"안녕하세요, 펀리 고객센터입니다\.( 감사합니다\.)?",
+        ),
+        (
+            "Hi, what can we do to earn a 5-star rating? Please let us know at help@acme.example.",
+            "Not bad",
+            r"Please let us know at \S+",
+        ),
+        (
+            "Thank you for your review. Our servers are down today. Thank you for your patience!",
+            "It costs too much",
+            r"Thank you for your review\. Thank you for your patience!",
+        ),
+    ],
+)
+def test_a_reply_that_lost_its_middle_is_not_offered(fresh, reply, review, hollow):
+    fresh.learn([(f"{review} {number}", 3, reply) for number in range(9)])
+    texts = fresh.texts(review, 3)
+    assert texts
+    assert not [text for text in texts if re.fullmatch(hollow, text)]
+
+
+def test_a_promise_that_the_team_always_makes_gets_no_check(fresh):
+    reply = "Thanks for your review! Stay tuned for more sleep content coming very soon!"
+    fresh.learn([(f"Lovely app {number}", 5, reply) for number in range(9)])
+    first = fresh.drafts("Lovely app", 5)[0]
+    assert (first.text, first.checks) == (reply, ())

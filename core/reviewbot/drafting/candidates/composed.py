@@ -10,7 +10,7 @@ import regex
 from reviewbot.drafting.draft import Candidate, Opening, Source
 from reviewbot.drafting.guard import SentenceFilter
 from reviewbot.models.kinds import Kind
-from reviewbot.text.editing import is_formula, tidy, without_sign_off
+from reviewbot.text.editing import tidy, without_sign_off
 from reviewbot.text.phrases import words
 from reviewbot.text.sentences import NAME, Sentence, Sentences, join, tokenize
 from reviewbot.text.traits import Trait
@@ -117,7 +117,7 @@ class Composer:
 
     def _greets(self, sentence: str, place: int) -> bool:
         short = place == 0 and len(sentence) <= LONGEST_GREETING
-        return is_formula(sentence) or (short and not self.filter.traits(sentence))
+        return self.filter.places.greets(sentence) or (short and not self.filter.traits(sentence))
 
     def _after_greeting(self, body: Sentences, mood: Trait) -> int:
         """Count the sentences that greet and thank, before the reply comes to its point."""

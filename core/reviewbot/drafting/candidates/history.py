@@ -15,7 +15,7 @@ from reviewbot.models.arrays import Floats
 from reviewbot.models.kinds import Kind
 from reviewbot.text.language import foreign
 from reviewbot.text.sentences import Sentences
-from reviewbot.text.traits import Trait, stars_named
+from reviewbot.text.traits import stars_named
 from reviewbot.triage.analysis import Analysis, Tone
 
 LIKELY = 40  # replies whose words are most like the predicted reply's
@@ -29,7 +29,6 @@ class PastReplies:
     def __init__(self, matcher: Matcher, overlap: Overlap, sentence_filter: SentenceFilter) -> None:
         self.relevance, self.filter = matcher.relevance, sentence_filter
         self.distinct = list(dict.fromkeys(reversed(matcher.replies)))  # the newest wins a tie
-        self.first_sentences = {reply[0].text for reply in self.distinct}
         self.table = overlap.table(self.distinct)
         places = {reply: place for place, reply in enumerate(self.distinct)}
         rows = [places[reply] for reply in matcher.replies]
@@ -62,12 +61,6 @@ class PastReplies:
 
     def candidate(self, reply: Sentences, source: Source) -> Candidate:
         return Candidate(reply, source, self.relevance.language_of(reply))
-
-    def begins_well(self, candidate: Candidate) -> bool:
-        """Tell whether it starts as a reply does, and not with what followed a cut sentence."""
-        first = candidate.sentences[0].text
-        courteous = self.filter.traits(first) & (Trait.REGRET | Trait.PLEASANTRY | Trait.DELIGHT)
-        return first in self.first_sentences or bool(courteous)
 
     def is_general(self, candidate: Candidate) -> bool:
         """Tell whether it is all the developer's own, and says nothing about any one problem."""
