@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from reviewbot.drafting.draft import Check, Draft, Readiness, Source
-from reviewbot.reviews import day_of
+from reviewbot.reviews import Review, day_of
 from reviewbot_cli.terminal import plain
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ SOURCES: dict[Source, str] = {
     "trrgen": "written by TRRGen",
     "history": "from a past reply",
     "saved": "your saved answer",
+    "issue": "your known issue",
+    "article": "from your article",
     "starter": "with starter sentences",
     "llm": "tailored by your larger model",
 }
@@ -37,24 +39,28 @@ CHECKS: dict[Check, str] = {
     "version": "names a version",
     "date": "names a date",
     "erases_data": "may erase data",
+    "unsure_match": "may be for another problem",
+    "may_have_fix": "tells of a fix that they may have already",
+    "fix_failed": "answers someone who has your fix and still reports the problem",
 }
 COLOURS = {"sentiment": "red", "product": "green"}
 HIGHLIGHTED = 3  # words for each attention
 TOO_SHORT_TO_EXPLAIN = 6  # words
 
 
-def review_card(analysis: "Analysis") -> Text:
-    review = analysis.review
+def review_heading(review: Review) -> Text:
     facts = (review.rating and f"{review.rating}/5", review.author)
     more = (review.at and day_of(review.at), review.version, review.store.label)
-    lines = [
-        plain(" · ".join(map(str, filter(None, (*facts, *more)))), "bold"),
-        _badge(analysis),
-        *_highlighted(analysis.why),
-    ]
+    return plain(" · ".join(map(str, filter(None, (*facts, *more)))), "bold")
+
+
+def review_card(analysis: "Analysis") -> Text:
+    review = analysis.review
+    lines = [review_heading(review), _badge(analysis), *_highlighted(analysis.why)]
     if earlier := review.earlier:
         stars = f"{earlier.rating} → {review.rating} stars. " if earlier.rating else ""
-        lines.append(plain(f"Edited. {stars}You had replied: {earlier.reply}", "cyan"))
+        why = f"Edited. {stars}You had replied" if earlier.edited else "Your new reply replaces"
+        lines.append(plain(f"{why}: {earlier.reply}", "cyan"))
     return Text("\n").join(lines)
 
 
@@ -100,5 +106,6 @@ def _highlighted(why: Sequence["Span"]) -> list[Text]:
 
 def draft_card(draft: Draft) -> Text:
     checks = f"  It {describe_checks(draft.checks)}" if draft.checks else ""
-    facts = plain(*READINESS[draft.readiness]), plain(f" · {SOURCES[draft.source]}", "dim")
+    source = f'{SOURCES[draft.source]} "{draft.origin}"' if draft.origin else SOURCES[draft.source]
+    facts = plain(*READINESS[draft.readiness]), plain(f" · {source}", "dim")
     return Text.assemble(plain(draft.text), "\n", *facts, plain(checks, "yellow"))

@@ -142,7 +142,9 @@ class Dialogue:
                 return
             number = int(answer) if answer.isdecimal() else 0
             if 0 < number <= len(topics) and (chosen := topics[number - 1].analyses):
-                self._together(chosen)
+                with progress_bars() as progress:
+                    offered = self.assistant.draft(chosen, progress)
+                self.together(list(zip(chosen, offered, strict=True)))
                 waiting = {review.key for app in apps for review in self.inbox.waiting(app)}
                 # A topic keeps its number while it shrinks.
                 topics = [
@@ -150,14 +152,15 @@ class Dialogue:
                     for topic in topics
                 ]
 
-    def _together(self, analyses: Sequence[Analysis]) -> None:
-        with progress_bars() as progress:
-            offered = self.assistant.draft(analyses, progress)
-        rows = dict(enumerate(zip(analyses, offered, strict=True), 1))
+    def together(self, drafted: Sequence[tuple[Analysis, list[Draft]]], yes: bool = False) -> None:
+        """Show every review beside its first draft, and decide on them at once."""
+        rows = dict(enumerate(drafted, 1))
         choice, written = 0, ""
         while True:
             replies = _show_replies(rows, choice, written)
-            answer = ask(">").lower()
+            if not yes:
+                screen.print(TOPIC_KEYS, style="dim")
+            answer = "a" if yes else ask(">").lower()
             if answer in ("a", "n"):
                 self._decide_all(rows, replies if answer == "a" else dict.fromkeys(rows))
             elif answer == "o":
@@ -168,7 +171,7 @@ class Dialogue:
                 choice, written = int(answer[1]) - 1, ""
             elif answer == "w":
                 text = ask("Reply for all:", written)
-                faults = (reply_fault(text, analysis.review.store) for analysis in analyses)
+                faults = (reply_fault(text, analysis.review.store) for analysis, _ in drafted)
                 if fault := next(filter(None, faults), None):
                     say(f"Not used: {fault}.", "yellow")
                 else:
@@ -212,7 +215,9 @@ def _show_replies(rows: Rows, choice: int, written: str) -> dict[int, str | None
     table.add_column("Reply", ratio=3, overflow="fold")
     replies: dict[int, str | None] = {}
     for number, (analysis, drafts) in rows.items():
-        if written or (choice < len(drafts) and not drafts[choice].checks):
+        if {"safety", "legal"} & {*analysis.likely_flags}:
+            shown = plain("Left out: it needs a person", "yellow")
+        elif written or (choice < len(drafts) and not drafts[choice].checks):
             replies[number] = written or drafts[choice].text
             shown = plain(replies[number])
         elif choice < len(drafts):
@@ -220,9 +225,10 @@ def _show_replies(rows: Rows, choice: int, written: str) -> dict[int, str | None
         else:
             shown = plain("Left out: it has no such draft", "yellow")
         review = analysis.review
+        if review.earlier:
+            shown.append(plain(f"\nIt replaces: {review.earlier.reply}", "cyan"))
         table.add_row(
             str(number), plain(f"{review.rating}/5, {review.store.label}: {review.text}"), shown
         )
     screen.print(table)
-    screen.print(TOPIC_KEYS, style="dim")
     return replies

@@ -11,6 +11,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot_cli.commands.answers import answers
 from reviewbot_cli.commands.app import app_
 from reviewbot_cli.commands.backup import backup
+from reviewbot_cli.commands.correct import correct
 from reviewbot_cli.commands.demo import demo
 from reviewbot_cli.commands.doctor import doctor
 from reviewbot_cli.commands.download import download
@@ -22,6 +23,8 @@ from reviewbot_cli.commands.extension import extension
 from reviewbot_cli.commands.finetune import finetune
 from reviewbot_cli.commands.import_ import import_
 from reviewbot_cli.commands.inbox import inbox
+from reviewbot_cli.commands.issues import issues
+from reviewbot_cli.commands.knowledge import knowledge
 from reviewbot_cli.commands.models import models
 from reviewbot_cli.commands.pair import pair
 from reviewbot_cli.commands.pretrain import pretrain
@@ -42,7 +45,13 @@ cli = typer.Typer(
 )
 GROUPS: dict[str, dict[str, Any]] = {
     "Start": {"setup": setup, "demo": demo, "download": download},
-    "Answer reviews": {"draft": draft, "inbox": inbox, "tailor": tailor, "publish": publish},
+    "Answer reviews": {
+        "draft": draft,
+        "inbox": inbox,
+        "tailor": tailor,
+        "publish": publish,
+        "correct": correct,
+    },
     "Teach it": {
         "import": import_,
         "sync": sync,
@@ -64,6 +73,8 @@ GROUPS: dict[str, dict[str, Any]] = {
 for panel, commands in GROUPS.items():
     for name, command in commands.items():
         cli.command(name, rich_help_panel=panel)(command)
+cli.add_typer(issues, name="issues", rich_help_panel="Teach it")
+cli.add_typer(knowledge, name="knowledge", rich_help_panel="Teach it")
 cli.add_typer(answers, name="answers", rich_help_panel="Teach it")
 cli.add_typer(models, name="models", rich_help_panel="Teach it")
 

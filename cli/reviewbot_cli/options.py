@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reviewbot.database import Database
-from reviewbot.reviews import Store
+from reviewbot.errors import ReviewbotError
+from reviewbot.reviews import Review, Store
 from reviewbot.sources.columns import Columns
 from reviewbot.sources.files import sources
 from reviewbot.sources.reviews import Reading, ReviewFile, read_source
 from reviewbot_cli.terminal import count, say
+
+if TYPE_CHECKING:
+    from reviewbot.inbox import Inbox
 
 Files = Annotated[
     list[Path] | None,
@@ -30,10 +34,23 @@ ColumnNames = Annotated[
     typer.Option("--column", metavar="PART=NAME", help="Such as text=Feedback. Repeat for more."),
 ]
 Port = Annotated[int, typer.Option(min=1024, max=65535, help="The server's port on 127.0.0.1.")]
+Ids = Annotated[list[str] | None, typer.Option("--id", help="A review's id. Repeat for more.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 DAY = ["%Y-%m-%d"]
 PROBLEMS_SHOWN = 10  # skipped rows, and as many warnings
+
+
+def review_numbers(
+    inbox: "Inbox", app: str, numbers: Sequence[int] | None, ids: Sequence[str] | None
+) -> list[int]:
+    """Return the keys of stored reviews that are named by number or by id."""
+    keys = list(numbers or ())
+    for each in ids or ():
+        if not (key := inbox.key_of(Review("", None, app, each))):
+            raise ReviewbotError(f"{app} has no review with the id {each}.")
+        keys.append(key)
+    return keys
 
 
 def read_files(

@@ -60,9 +60,13 @@ def progress_bars() -> Iterator[Progress]:
         yield advance
 
 
+def is_interactive() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def ask(question: str, suggestion: str = "") -> str:
     """Return the user's answer. Raise EOFError when the input ends."""
-    if sys.stdin.isatty() and sys.stdout.isatty():
+    if is_interactive():
         from prompt_toolkit import prompt
 
         return prompt(f"{question} ", default=suggestion).strip()

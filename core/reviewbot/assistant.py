@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -13,14 +14,17 @@ import torch
 from reviewbot.database import Database
 from reviewbot.database.analyses import Summary, keep_summaries, summaries
 from reviewbot.drafting import chat
-from reviewbot.drafting.candidates.saved import SavedAnswers
+from reviewbot.drafting.audit import Aside, Audit, all_set_aside, going_with
+from reviewbot.drafting.declared import Declared, Examples, HelpCentre, Matches
 from reviewbot.drafting.draft import Change, Draft, Opening
 from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.openings import Openings
 from reviewbot.drafting.pipeline import Pipeline
+from reviewbot.drafting.reports import Report, Reports, reply_of, searched
 from reviewbot.drafting.tailoring import EXAMPLES, Tailoring
 from reviewbot.drafting.voice import Voice
 from reviewbot.errors import ReviewbotError
+from reviewbot.issues import Issue
 from reviewbot.models import versions
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
@@ -30,8 +34,9 @@ from reviewbot.models.download import ENCODER, present_opener
 from reviewbot.models.encoder import WIDTH, Encoder
 from reviewbot.models.kinds import Classified
 from reviewbot.models.opener import Opener
+from reviewbot.models.problems import ProblemMatcher
 from reviewbot.profile import History
-from reviewbot.reviews import SUBJECTS, Pair, Progress, Review, digest, no_progress
+from reviewbot.reviews import SUBJECTS, Earlier, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
 from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, recently_edited, urgency
 from reviewbot.triage.helpfulness import Ranker
@@ -39,6 +44,7 @@ from reviewbot.triage.helpfulness import Ranker
 APPS_IN_MEMORY = 3
 BATCH = 64
 STORED_TOGETHER = 500  # analyses; Ctrl-C loses at most so many
+AUDITED = 200  # reviews
 
 Value = TypeVar("Value")
 
@@ -65,7 +71,8 @@ class Assistant:
         self._openings: Openings | None = None
         self._pipelines = AppCache[Pipeline]()
         self._rankers = AppCache[Ranker]()
-        self._answers = AppCache[SavedAnswers]()
+        self._declared = AppCache[Declared]()
+        self._help_centres = AppCache[HelpCentre]()
 
     def analyse(
         self, reviews: Sequence[Review], progress: Progress = no_progress
@@ -126,15 +133,123 @@ class Assistant:
         drafts: dict[int, list[Draft]] = {}
         with gpu_errors(self.device):
             for app, rows in _by_app([analysis.review for analysis in analyses]):
-                pipeline, saved = self.pipeline(app, progress), self._saved_answers(app)
+                pipeline = self.pipeline(app, progress)
                 for start in range(0, len(rows), BATCH):
                     batch = rows[start : start + BATCH]
                     unwanted = declined and [declined[row] for row in batch]
                     chosen = [analyses[row] for row in batch]
-                    found = pipeline.draft(chosen, self.openings(app, chosen), saved, unwanted)
+                    matches = self.matches(app, chosen, progress)
+                    found = pipeline.draft(chosen, self.openings(app, chosen), matches, unwanted)
                     drafts.update(zip(batch, found, strict=True))
                     progress("Drafting", len(drafts), len(analyses))
         return [drafts[row] for row in range(len(analyses))]
+
+    def matches(
+        self, app: str, analyses: Sequence[Analysis], progress: Progress = no_progress
+    ) -> list[Matches] | None:
+        """Find each review's known issues, saved answers and articles. None if the app has none."""
+        database = self.database
+        own, articles = (database.issues.of(app), database.answers.of(app)), database.articles
+        revision = articles.revision(app)
+        if not (any(own) or any(revision)):
+            return None
+        state, read = (
+            (*own, database.profiles.statements(app)),
+            partial(self.read, progress=progress),
+        )
+        declared = self._declared.get(app, state, lambda _: Declared(*state, self.matcher, read))
+        help_centre = self._help_centres.get(
+            app, revision, lambda _: HelpCentre(articles.of(app), self.matcher, read)
+        )
+        # Not kept, since the database holds nothing of a review that was only drafted for.
+        rows = self._read([analysis.review for analysis in analyses])
+        return declared.match(analyses, rows, help_centre)
+
+    def reports(
+        self,
+        issue: Issue,
+        stored: Sequence[Review],
+        since: int | None = None,
+        progress: Progress = no_progress,
+    ) -> list[Report]:
+        """Find which of an app's reviews have to do with the issue, the likeliest first."""
+        if not stored:
+            return []
+        reports = Reports(issue, self.database.profiles.statements(stored[0].app))
+        compared = searched(issue, stored, since)
+        with gpu_errors(self.device):
+            found = Examples.of(issue, self._read).chances(
+                self.matcher, compared, self.read(compared, progress)
+            )
+            chances = {review.key: chance for review, chance in zip(compared, found, strict=True)}
+            near = [r for r in stored if reports.concerns(r, chances.get(r.key, 0))]
+            analyses = self.analyse(near)
+        standing = (reports.of(each, chances.get(each.review.key, 0)) for each in analyses)
+        return sorted(filter(None, standing), key=lambda report: -report.chance)
+
+    def issue_draft(
+        self, issue: Issue, report: Report, progress: Progress = no_progress
+    ) -> Draft | None:
+        """Return the issue's reply for one review, in place of any that it has. None if barred."""
+        review = report.review
+        if review.reply and not review.earlier:
+            review = replace(review, earlier=Earlier(reply_of(review), review.rating, edited=False))
+            report = replace(report, analysis=replace(report.analysis, review=review))
+        with gpu_errors(self.device):
+            return self.pipeline(review.app, progress).issue_draft(issue, report)
+
+    def audit(self, app: str, waiting: Sequence[Review], progress: Progress = no_progress) -> Audit:
+        """Draft for the newest reviews from the history alone, to see which sentences are used."""
+        pipeline = self.pipeline(app, progress)
+        answered = [pair.review for pair in reversed(pipeline.voice.history.pairs[-AUDITED:])]
+        reviews = [replace(review, author="") for review in [*waiting, *answered][:AUDITED]]
+        if not reviews:
+            raise ReviewbotError(f"{app} has no reviews to draft for. Import some first.")
+        drafts: list[list[Draft]] = []
+        with gpu_errors(self.device):
+            analyses = self.analyser.analyse(reviews, progress)
+            for start in range(0, len(analyses), BATCH):
+                drafts += pipeline.draft(analyses[start : start + BATCH])
+                progress("Drafting", len(drafts), len(analyses))
+            return Audit(pipeline.voice, drafts)
+
+    def set_aside(self, app: str, progress: Progress = no_progress) -> list[Aside]:
+        """List the past sentences that are never offered, the commonest first."""
+        with gpu_errors(self.device):
+            return all_set_aside(self.pipeline(app, progress).voice)
+
+    def would_retire(self, app: str, text: str, progress: Progress = no_progress) -> list[str]:
+        """List the other sentences that would go with this text, at the widest `Reach`."""
+        declared = (each.text for each in self.database.profiles.statements(app) if not each.fate)
+        with gpu_errors(self.device):
+            return going_with(text, self.pipeline(app, progress).voice, declared)
+
+    @cached_property
+    def matcher(self) -> ProblemMatcher:
+        return ProblemMatcher.shipped(torch.device("cpu"))
+
+    def read(self, texts: Sequence[Review], progress: Progress = no_progress) -> list[Floats]:
+        """Return the matcher's row for each text. The database keeps them for the next time."""
+        keys = self._reading_keys(texts)
+        with gpu_errors(self.device):
+            rows = self._kept(
+                dict(zip(keys, texts, strict=True)), lambda new: self._read(new, progress)
+            )
+        return [rows[key] for key in keys]
+
+    def not_read(self, texts: Sequence[Review]) -> list[Review]:
+        keys = self._reading_keys(texts)
+        kept = self.database.kept_vectors(keys)
+        return [text for text, key in zip(texts, keys, strict=True) if key not in kept]
+
+    def _reading_keys(self, texts: Sequence[Review]) -> list[str]:
+        version = digest(self.matcher.problem_scale.weight.tolist())
+        return [digest(version, each.rating, each.text) for each in texts]
+
+    def _read(self, texts: Sequence[Review], progress: Progress = no_progress) -> list[Floats]:
+        """Compute the matcher's rows, rounded as the database would keep them."""
+        rows = self.matcher.read(self.encoder, self.analyser.classifier, texts, progress)
+        return [row.astype("<f2").astype(np.float32) for row in rows]
 
     def openings(self, app: str, analyses: Sequence[Analysis]) -> list[Opening | None] | None:
         """Write an opening for each review. Return None if that model is off or not downloaded."""
@@ -232,12 +347,12 @@ class Assistant:
         return np.array([rows[key] for key in keys], np.float32).reshape(-1, WIDTH + len(SUBJECTS))
 
     def _kept(
-        self, inputs: Mapping[str, Value], compute: Callable[[list[Value]], Floats]
+        self, inputs: Mapping[str, Value], compute: Callable[[list[Value]], Iterable[Floats]]
     ) -> dict[str, Floats]:
         """Return a vector for each key, and compute only those that the database lacks."""
         kept = self.database.vectors(inputs)
         if new := [key for key in inputs if key not in kept]:
-            rows = compute([inputs[key] for key in new]).astype("<f2")
+            rows = (row.astype("<f2") for row in compute([inputs[key] for key in new]))
             fresh = {key: row.tobytes() for key, row in zip(new, rows, strict=True)}
             self.database.keep_vectors(fresh)
             kept |= fresh
@@ -277,10 +392,6 @@ class Assistant:
             )
 
         return self._rankers.get(app, self._ranker_state(app), load)
-
-    def _saved_answers(self, app: str) -> SavedAnswers:
-        answers = self.database.answers.of(app)
-        return self._answers.get(app, answers, lambda _: SavedAnswers(answers, self.analyser))
 
 
 class AppCache(Generic[Value]):

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewbot.database import Database
 from reviewbot.database.merging import Outcome
 from reviewbot.database.queue import REPLIED, Queue, waiting_among
 from reviewbot.errors import ReviewbotError
-from reviewbot.profile import Answer, Contacts, History
+from reviewbot.issues import Issue, IssueChange, State
+from reviewbot.profile import Rules
 from reviewbot.reviews import (
     LAG_MINUTES,
     Decision,
@@ -24,11 +27,15 @@ from reviewbot.reviews import (
     reply_length,
     same_reply,
 )
-from reviewbot.text.editing import without_sign_off
-from reviewbot.text.sentences import NAME, join, split
+from reviewbot.text.sentences import NAME
 
-if TYPE_CHECKING:  # the methods that teach import what they need, since it is slow to load
-    from reviewbot.text.names import Names
+if TYPE_CHECKING:  # each method imports what it needs of these, since they are slow to load
+    from reviewbot.drafting.draft import Check
+    from reviewbot.drafting.statements import Outdated
+    from reviewbot.teaching.answers import SavedAnswers
+    from reviewbot.teaching.issues import KnownIssues
+    from reviewbot.teaching.knowledge import Knowledge
+    from reviewbot.teaching.sentences import PastSentences
 
 EDITED_FROM = 0.4  # the share of a draft that must remain for a reply to count as an edit of it
 OWN_SLOT = re.compile(rf"\{{(?:name|contact|support)\}}|{NAME}")
@@ -50,16 +57,38 @@ def reply_fault(text: str, store: Store) -> str | None:
     return f"the reply has {slot[0]}, which is an unfilled slot" if slot else None
 
 
+def _uses(decision: Decision, texts: Sequence[str], but: Sequence[str] = ()) -> bool:
+    from reviewbot.drafting.statements import own_sentences, quoted
+
+    staying = {sentence for text in but for sentence in own_sentences(text)}
+    sentences = {sentence for text in texts for sentence in own_sentences(text)} - staying
+    return bool(decision.text and quoted(sentences, [decision.text]))
+
+
 class Inbox:
-    """A review goes from waiting to approved, sending and sent. `origin` names the client."""
+    """A review goes from waiting to approved, sending and sent. `origin` names the client.
+
+    Teaching is in `answers`, `sentences`, `issues` and `knowledge`.
+    """
 
     def __init__(self, database: Database, origin: str = "inbox") -> None:
         self.database, self.origin = database, origin
         self._queue = Queue(database.connection)
+        self._withdrawn: tuple[Rules, Outdated] | None = None
 
     def waiting(self, app: str) -> list[Review]:
         """List the reviews that have no reply and no decision, newest first."""
         return [review for review, decided in self._queue.open(app) if not decided]
+
+    def stored(self, app: str) -> list[Review]:
+        """List all reviews as they are now, each with its reply, newest first."""
+        return list(self._queue.stored(app))
+
+    def numbered(self, app: str, key: int) -> Review:
+        """Return one of `stored`."""
+        for review in self._queue.stored(app, key) if 0 <= key < 2**63 else ():
+            return review
+        raise ReviewbotError(f"{app} has no review number {key}.")
 
     @staticmethod
     def waiting_among(rows: Iterable[Review]) -> list[Review]:
@@ -110,6 +139,48 @@ class Inbox:
                 raise Conflict("That reply has been sent or changed, so it cannot be taken back.")
             self._queue.reopen(review.key)
 
+    def follow_up(self, review: Review, issue: str = "") -> Review:
+        """Have an answered review from `stored` wait again, and return it as `waiting` would."""
+        with self.database.transaction():
+            current = self.numbered(review.app, review.key or 0)
+            if not current.reply:
+                raise ReviewbotError("That review has no reply yet. Answer it in the inbox.")
+            if (current.text, current.reply.text) != (
+                review.text,
+                review.reply and review.reply.text,
+            ):
+                raise Conflict("That review or its reply has changed. Refresh the list.")
+            self._require_not_sending(current)
+            if (decision := self.decision(current)) and decision.text is None:
+                self._queue.reopen(review.key)
+            self._queue.follow_up(review.key, current.reply.text, issue)
+            return self.find(review.app, review.key or 0, review.text)
+
+    def correct(self, review: Review, text: str) -> None:
+        """Approve a reply in place of the one that a review from `stored` has."""
+        if review.reply and same_reply(review.reply.text, text):
+            raise ReviewbotError("That is the reply which it has already.")
+        with self.database.transaction():
+            waiting = self.follow_up(review, self.follow_ups(review.app).get(review.key or 0, ""))
+            self._queue.reopen(review.key)  # a second correction replaces the first
+            self.approve(waiting, text)
+
+    def follow_ups(self, app: str) -> dict[int, str]:
+        """Map the key of each review whose reply is to be replaced to its issue's name, or ""."""
+        return self._queue.follow_ups(app)
+
+    def keep_reply(self, review: Review) -> None:
+        """Take back a follow-up or a correction that has not been sent."""
+        with self.database.transaction():
+            if review.key not in self.follow_ups(review.app):
+                raise Conflict("No correction of that reply is waiting. It may have been sent.")
+            self._require_not_sending(review)
+            self._cancel_follow_up(review.key)
+
+    def _cancel_follow_up(self, key: int | None) -> None:
+        self._queue.cancel_follow_up(key)
+        self._queue.reopen(key)
+
     def _decide(self, review: Review, text: str | None, accepted: Sequence[str]) -> None:
         if review.key is None:
             raise ReviewbotError("Only a review from the inbox can be approved.")
@@ -127,10 +198,25 @@ class Inbox:
 
     def outdated(self, app: str, text: str) -> list[str]:
         """List what the text says that the developer has since withdrawn."""
-        from reviewbot.drafting.retired import outdated
+        from reviewbot.drafting.statements import Outdated
 
-        expired = [answer for answer in self.database.answers.of(app) if answer.expired]
-        return outdated(text, self.database.profiles.rules(app), expired)
+        rules = self.database.profiles.rules(app)
+        if not self._withdrawn or self._withdrawn[0] != rules:  # it is slow to build for each text
+            self._withdrawn = rules, Outdated(rules)
+        return self._withdrawn[1].reasons(text)
+
+    def checks(self, app: str, text: str) -> tuple["Check", ...]:
+        """List what to confirm in a reply, but not in the developer's own current words."""
+        from reviewbot.drafting.guard import checks
+        from reviewbot.drafting.retired import Kept
+        from reviewbot.drafting.statements import statement_key
+        from reviewbot.text.sentences import split
+
+        own = [each.text for each in self.database.profiles.statements(app) if not each.fate]
+        keys = {statement_key(sentence) for each in own for sentence, _ in split(each)}
+        kept = Kept(self.database.profiles.rules(app))
+        rest = (s for s in split(text) if statement_key(s.text) not in keys and s.text not in kept)
+        return checks(tuple(rest))
 
     def hold(self, decision: Decision, reason: str) -> None:
         """Send an approval back to the waiting reviews. Its text is kept, with the reason."""
@@ -239,97 +325,72 @@ class Inbox:
             outcome = "as_is" if kept == 1 else "edited" if kept >= EDITED_FROM else "ignored"
             self._queue.set_outcome(key, outcome)
 
-    def save_answers(self, app: str, answers: Sequence[Answer]) -> list[int]:
-        """Save all of the answers or none, and return their numbers. A numbered one is replaced."""
-        return self._save(app, answers, self._names(self._history(app)))
-
-    def save_as_answer(self, review: Review, text: str) -> None:
-        """Save a reply for reviews like this one, without the reviewer's name or the sign-off."""
-        history = self._history(review.app)
-        if history.profile.sign_off:
-            text = join(without_sign_off(tuple(split(text)), history.rules.former_sign_offs))
-        names = self._names(history)
-        text = names.mask_addressees(text, review.author).replace(NAME, "{name}")
-        self._save(review.app, [Answer((review.clipped,), text)], names)
-        self.database.revise([review.app])  # it has reviews, though none may be stored
-
-    def remove_answer(self, app: str, number: int) -> Answer:
-        answer = self.database.answers.get(app, number)
-        self.database.snapshot("removal")
+    def change_issue(self, app: str, change: IssueChange, due: Sequence[Review] = ()) -> Issue:
+        """Declare or change a known issue, and queue a follow-up for the answered ones of `due`."""
         with self.database.transaction():
-            self.database.answers.remove(app, number)
-            self._hold_uses_of(app, answer, "removed")
-        return answer
+            issue = self.issues.apply(app, change)
+            if due and issue.state is not State.FIXED:
+                raise ReviewbotError("Only a fixed issue has follow-ups.")
+            for review in due:
+                if review.reply:
+                    self.follow_up(review, issue.name)
+            for key, reports in change.marks.items():
+                if reports is False:
+                    self._detach(self.numbered(app, key), issue)
+        return issue
 
-    def _hold_uses_of(self, app: str, answer: Answer, fate: str, successor: str = "") -> None:
-        from reviewbot.drafting.retired import quotes
+    def _detach(self, review: Review, issue: Issue) -> None:
+        """Keep the issue's reply from a review that turned out to be about something else."""
+        if self.follow_ups(review.app).get(review.key or 0) == issue.name:
+            self._cancel_follow_up(review.key)
+        elif (decision := self.decision(review)) and _uses(decision, issue.current_replies):
+            self.hold(decision, f"you detached it from the {issue.label}")
 
-        for decision in self.decisions(app):
-            if decision.text and not decision.held and quotes(decision.text, answer, successor):
-                self.hold(decision, f"it uses saved answer {answer.number}, which was {fate}")
+    def approvals_from(self, app: str, issue: Issue) -> set[int | None]:
+        """Find the approvals that will be held back once a previewed issue is saved."""
+        saved = self.database.issues.find(app, issue.name)
+        ending = saved.current_replies if saved else ()
+        return {
+            each.review.key
+            for each in self.decisions(app)
+            if _uses(each, ending, but=issue.current_replies)
+        }
 
-    def retire(self, app: str, text: str) -> int:
-        """Stop offering a text. Return how many past replies, answers and starters have it."""
-        from reviewbot.drafting.candidates import starters
-        from reviewbot.drafting.candidates.composed import is_opening
-        from reviewbot.drafting.retired import Retired
-        from reviewbot.text.editing import fill
+    @cached_property
+    def answers(self) -> "SavedAnswers":
+        from reviewbot.teaching.answers import SavedAnswers
 
-        history = self._history(app)
-        names, profile = self._names(history), history.profile.model_copy(update={"never": ()})
-        text = names.mask(text)  # a pasted draft greets its reviewer, whose name must not be kept
-        rules = history.rules.model_copy(update={"profile": profile, "retired": (text,)})
-        retired = Retired(rules, names.mask)
-        texts = [*names.masked.values(), *(answer.text for answer in self.database.answers.of(app))]
-        replies = [tuple(split(text)) for text in texts]
-        replies += starters.all_sentences(retired.contacts)
-        count = sum(
-            retired.has_reply(reply) or any(retired.has_sentence(s.text) for s in reply)
-            for reply in replies
-        )
-        # A draft may be composed of an opening and parts that no one reply has.
-        parts = {fill((sentence,), "") for reply in replies for sentence in reply}
-        drafted = (fill((sentence,), "") for sentence in split(text))
-        if not (count or any(part in parts or is_opening(part) for part in drafted)):
-            raise ReviewbotError(
-                "No past reply, saved answer or starter has that text. Check its spelling, or "
-                "forbid a phrase with `reviewbot app --never`."
-            )
-        self.database.answers.retire(app, text)
-        return count
+        return SavedAnswers(self.database, self._changing)
 
-    def unretire(self, app: str, text: str) -> None:
-        """Offer a text again. It may be as it was given, or as it is listed."""
-        history = self._history(app)
-        mask = self._names(history).mask
-        found = [each for each in history.rules.retired if mask(each) == mask(text)]
-        if not found:
-            raise ReviewbotError("That text is not retired. See `reviewbot answers list`.")
-        for each in found:
-            self.database.answers.unretire(app, each)
+    @cached_property
+    def sentences(self) -> "PastSentences":
+        from reviewbot.teaching.sentences import PastSentences
 
-    def _save(self, app: str, answers: Sequence[Answer], names: "Names") -> list[int]:
-        from reviewbot.drafting.candidates.saved import check_answer
+        return PastSentences(self.database, self._changing)
 
-        contacts, limit = Contacts(self.database.profiles.rules(app)), self.database.limit(app)
-        for answer in answers:
-            check_answer(answer, contacts, limit)
-            if name := names.addressee(answer.text):
-                raise ReviewbotError(
-                    f"The answer greets {name}. Write {{name}} for the reviewer's name."
-                )
+    @cached_property
+    def issues(self) -> "KnownIssues":
+        from reviewbot.teaching.issues import KnownIssues
+
+        return KnownIssues(self.database, self._changing, self.numbered)
+
+    @cached_property
+    def knowledge(self) -> "Knowledge":
+        from reviewbot.teaching.knowledge import Knowledge
+
+        return Knowledge(self.database, self._changing)
+
+    @contextmanager
+    def _changing(self, app: str) -> Iterator[None]:
+        """Hold back the approvals that a change outdates, and end the follow-ups that it ends."""
         with self.database.transaction():
-            for answer in answers:
-                if answer.number:
-                    old = self.database.answers.get(app, answer.number)
-                    self._hold_uses_of(app, old, "changed", answer.text)
-            return [self.database.answers.save(app, answer) for answer in answers]
-
-    def _history(self, app: str) -> History:
-        return self.database.history(app).recent()
-
-    @staticmethod
-    def _names(history: History) -> "Names":
-        from reviewbot.text.names import Names
-
-        return Names(history.pairs, history.own_name)
+            approvals = [each for each in self.decisions(app) if each.text and not each.held]
+            before = [self.outdated(app, each.text or "") for each in approvals]
+            yield
+            for approval, known in zip(approvals, before, strict=True):
+                if new := [r for r in self.outdated(app, approval.text or "") if r not in known]:
+                    self.hold(approval, new[0])
+            fixed = {i.name for i in self.database.issues.of(app) if i.state is State.FIXED}
+            for key, issue in self._queue.follow_ups(app).items():
+                if issue and issue not in fixed:
+                    self._cancel_follow_up(key)

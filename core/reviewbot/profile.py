@@ -1,9 +1,10 @@
-"""What reviewbot knows of one app: its profile, saved answers and reply history."""
+"""What reviewbot knows of one app: its profile, saved answers, help articles and reply history."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from enum import StrEnum
 from fnmatch import fnmatchcase
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from reviewbot.text.contacts import CONTACT, contact_key, contacts_in
 # The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
 # would have almost no weight.
 RECENT_PAIRS = 4000
+ARTICLE = "the article"
 
 
 def _contact(value: str) -> str:
@@ -42,13 +44,38 @@ class Profile(BaseModel):
     contacts: dict[str, Annotated[str, AfterValidator(_contact)]] = {}
 
 
+class Reach(StrEnum):
+    """What goes with a retired sentence."""
+
+    EXACT = "exact"  # nothing
+    WORDS = "words"  # every sentence that holds its words
+    ALIKE = "alike"  # those, and its close rewordings
+
+
+class Statement(BaseModel, frozen=True, defer_build=True):
+    """A text that a saved answer, a known issue or an article has or had."""
+
+    source: str  # such as "saved answer 3"
+    text: str
+    inherited: tuple[str, ...] = ()  # its sentences that the history had first
+    fate: str = ""  # continues "which ...", once it no longer holds
+    limited: bool = False  # it holds for some reviews only, by more than their words
+
+    @property
+    def is_from_article(self) -> bool:
+        return self.source.startswith(ARTICLE)
+
+
 class Rules(BaseModel, frozen=True, defer_build=True):
-    """A profile, with the values that it had before and the texts that were retired."""
+    """A profile, with the values that it had before and what the developer has taught."""
 
     profile: Profile = Field(default_factory=Profile)
     former_contacts: dict[str, str] = {}  # every contact that the profile has had, to its name
     former_sign_offs: tuple[str, ...] = ()
     retired: tuple[str, ...] = ()
+    reach: dict[str, Reach] = {}  # of each retired text, unless it is `WORDS`
+    kept: dict[str, str] = {}  # each sentence that is fine, to itself or to its new wording
+    statements: tuple[Statement, ...] = ()
 
 
 class Contacts:
@@ -100,8 +127,29 @@ class Answer:
     number: int | None = None
 
     @property
+    def label(self) -> str:
+        return f"saved answer {self.number}"
+
+    @property
     def expired(self) -> bool:
         return self.until is not None and date.today() > self.until  # noqa: DTZ011 (the user's day)
+
+
+class Article(BaseModel, frozen=True, defer_build=True):
+    """A help article, or one question of a page that has many."""
+
+    title: str
+    passages: tuple[str, ...]  # each a paragraph, or a list of steps with its introduction
+    url: str = ""
+    path: str = ""  # of its file
+
+    @property
+    def label(self) -> str:
+        return f'{ARTICLE} "{self.title}"'
+
+    @property
+    def text(self) -> str:
+        return "\n".join((self.title, *self.passages))
 
 
 @dataclass(frozen=True)

@@ -93,10 +93,11 @@ class Reply:
 
 @dataclass(frozen=True)
 class Earlier:
-    """The reply and the rating that a review had before it was edited."""
+    """The reply that a waiting review already has, and its rating at that time."""
 
     reply: str
     rating: int | None  # None if only the edited review was ever seen
+    edited: bool = True  # False if it waits only because its reply is to be replaced
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Review:
     store: Store = Store.PLAY
     reply: Reply | None = None
     thumbs_up: int | None = None
-    earlier: Earlier | None = None  # for a review that has changed since its reply
+    earlier: Earlier | None = None  # for a review that waits again after its reply
     written_in: str = ""  # the original's language, if `text` is a translation
     key: int | None = field(default=None, compare=False)  # in the database
 

@@ -18,7 +18,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.reviews import Review
 from reviewbot.triage.analysis import Analysis
-from reviewbot_server import protocol
+from reviewbot_server import protocol, teaching
 from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
@@ -43,6 +43,13 @@ class StoreAnalyses:
 
 
 @dataclass(frozen=True)
+class Read:
+    """The same for a `survey` request."""
+
+    reviews: Sequence[Review]
+
+
+@dataclass(frozen=True)
 class FinishTailoring:
     request: protocol.TailorRequest
     answer: str  # the larger model's
@@ -54,7 +61,9 @@ Task = (
     | protocol.TailorRequest
     | protocol.QueueRequest
     | FinishTailoring
+    | teaching.Question
     | StoreAnalyses
+    | Read
     | Reload
 )
 Result = DraftOutput | Done | Messages | Draft | list[Review] | None
@@ -137,6 +146,11 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
                     return self._queue(task)
                 case StoreAnalyses(reviews):
                     assistant.store_analyses(reviews)
+                case Read(reviews):
+                    assistant.read(reviews)
+                case _ if isinstance(task, teaching.Question):
+                    found = teaching.answer(assistant, self.inbox, task)
+                    return found if isinstance(found, list) else Done(id=task.id, result=found)
                 case Reload(app):
                     assistant.warm_up([app])
                     gc.collect()  # the old pipeline has cycles, and 100 MB for a long history
@@ -146,7 +160,7 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
 
     def _queue(self, request: protocol.QueueRequest) -> Done | list[Review]:
         """Return the answer or, if many reviews have not been analysed yet, those reviews."""
-        waiting = self.inbox.waiting(self.inbox.database.known_app(request.app, exact=True))
+        waiting = self.inbox.waiting(request.app_in(self.inbox))
         waiting = [review for review in waiting if request.store in (None, review.store)]
         if len(missing := self.assistant.not_analysed(waiting)) > QUEUE:
             return missing

@@ -6,8 +6,11 @@ from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, TypeAdapte
 
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.inbox import Inbox
+from reviewbot.profile import Reach
 from reviewbot.reviews import Earlier, Flag, Review, Store
 from reviewbot.triage.analysis import Analysis, Priority, Span
+from reviewbot_server import teaching
+from reviewbot_server.messages import AppName, AppRequest, RequestId, ReviewToAnswer, Words
 
 VERSION = 1
 PATH = "/socket"
@@ -19,9 +22,6 @@ HELLO_SECONDS = 1.5
 UNPAIRED = 4401
 OTHER_VERSION = 4426
 
-RequestId = Annotated[str, Field(min_length=1, max_length=64)]
-AppName = Annotated[str | None, Field(max_length=500)]
-Words = Annotated[str, Field(pattern=r"\S", max_length=10_000)]
 Texts = Annotated[tuple[Words, ...], Field(max_length=60)]
 
 
@@ -30,17 +30,6 @@ class Hello(BaseModel, frozen=True):
     protocol: int
     token: str = ""
     code: str = ""
-
-
-class ReviewToAnswer(BaseModel, frozen=True):
-    text: Words
-    rating: int | None = Field(default=None, ge=1, le=5)
-    author: str = Field(default="", max_length=500)
-    version: str = Field(default="", max_length=100)
-    language: str = Field(default="", max_length=35)
-    written_in: str = Field(default="", pattern="^[a-z]{0,3}$")
-    store: Store = Store.PLAY
-    key: int | None = Field(default=None, ge=0, lt=2**63)
 
 
 class About(BaseModel, frozen=True):
@@ -78,10 +67,8 @@ class TailorRequest(About, frozen=True):
     change: Change
 
 
-class QueueRequest(BaseModel, frozen=True):
+class QueueRequest(AppRequest, frozen=True):
     type: Literal["queue"]
-    id: RequestId
-    app: AppName = None
     store: Store | None = None
 
 
@@ -92,6 +79,7 @@ class Edit(About, frozen=True):
     id: RequestId
     text: Words
     offered: Texts | None = None
+    reach: Reach = Reach.EXACT  # of `retire`
 
 
 class AddApp(BaseModel, frozen=True):
@@ -109,7 +97,8 @@ class StatusRequest(BaseModel, frozen=True):
     type: Literal["status"]
 
 
-Job = DraftRequest | CompleteRequest | TailorRequest | QueueRequest | Edit | AddApp
+Write = Edit | AddApp | teaching.Lesson
+Job = DraftRequest | CompleteRequest | TailorRequest | QueueRequest | teaching.Question | Write
 Request = Job | Cancel | StatusRequest
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
@@ -120,6 +109,7 @@ class App(BaseModel, frozen=True):
     replies: int
     model: int | None
     trained: int | None
+    to_review: list[str]  # known issues that nobody has looked at for long
 
 
 class Paired(BaseModel, frozen=True):
@@ -173,13 +163,7 @@ class Queued(BaseModel, frozen=True):
     def of(cls, analysis: Analysis) -> "Queued":
         review = analysis.review
         return cls(
-            review=ReviewToAnswer.model_construct(
-                text=review.text,
-                rating=review.rating,
-                author=review.author,
-                store=review.store,
-                key=review.key,
-            ),
+            review=ReviewToAnswer.of(review),
             triage=Triage.of(analysis).model_copy(update={"why": ()}),
             earlier=review.earlier,
             limit=review.store.limit,
@@ -197,6 +181,7 @@ class Done(BaseModel, frozen=True):
     completion: str | None = None
     queue: list[Queued] | None = None
     waiting: int | None = None
+    result: teaching.Result | None = None
 
     @model_serializer(mode="wrap")
     def _asked_for(self, whole: SerializerFunctionWrapHandler) -> dict[str, object]:

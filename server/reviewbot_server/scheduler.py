@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviewbot.errors import ReviewbotError
-from reviewbot_server.api import Reload, StoreAnalyses, Task
+from reviewbot_server.api import Read, Reload, StoreAnalyses, Task
 from reviewbot_server.protocol import CompleteRequest, DraftInput
 
 TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next one is quick
-TAKE_TURNS = (DraftInput, StoreAnalyses)  # any other task goes first
+TAKE_TURNS = (DraftInput, StoreAnalyses, Read)  # any other task goes first
 RELOAD_AFTER = 0.2  # seconds; changes that come closer together are loaded together
 
 

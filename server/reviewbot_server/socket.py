@@ -16,15 +16,28 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.models import versions
 from reviewbot.settings import Settings
-from reviewbot_server import auth, protocol
-from reviewbot_server.api import FinishTailoring, StoreAnalyses
-from reviewbot_server.protocol import AddApp, Done, DraftReady, Edit, Failure, Hello, Job, Response
+from reviewbot_server import auth, protocol, teaching
+from reviewbot_server.api import FinishTailoring, Read, StoreAnalyses
+from reviewbot_server.protocol import (
+    AddApp,
+    Done,
+    DraftReady,
+    Edit,
+    Failure,
+    Hello,
+    Job,
+    Response,
+    Write,
+)
 from reviewbot_server.scheduler import Scheduler
 
 MAX_UNREAD = 2_000_000  # characters; a client that reads none is dropped
 # A client may send this many messages at once, and so many a second. It is read no faster.
 BURST, RATE = 500, 500
 ANALYSED_TOGETHER = 32  # reviews, which take about as long as a batch of drafts
+
+Written = tuple[str | None, teaching.Problems | None]
+"""The app whose drafts may now differ, and what could not be read."""
 
 
 class Connection:
@@ -34,7 +47,7 @@ class Connection:
         self.socket, self.scheduler, self.writer = socket, scheduler, writer
         self.home, self.token = home, token
         self.open: dict[str, asyncio.Task[None]] = {}
-        self.edits: dict[str, Future[str | None]] = {}  # of the open requests that write
+        self.edits: dict[str, Future[Written]] = {}  # of the open requests that write
         # Requests write here, never to the socket, so a slow reader cannot hold up the worker.
         self.outbox: asyncio.Queue[str] = asyncio.Queue()
         self.unread = 0
@@ -65,17 +78,20 @@ class Connection:
                 answer = await chat.ask(Settings.of(self.home), prompt)
                 draft = await self.scheduler.do(self, FinishTailoring(request, answer))
                 return [DraftReady(id=request.id, draft=draft), Done(id=request.id)]
-            case protocol.QueueRequest():
+            case protocol.QueueRequest() | teaching.SurveyRequest():
+                step = StoreAnalyses if isinstance(request, protocol.QueueRequest) else Read
                 while isinstance(result := await self.scheduler.do(self, request), list):
                     for start in range(0, len(result), ANALYSED_TOGETHER):
-                        step = StoreAnalyses(result[start : start + ANALYSED_TOGETHER])
-                        await self.scheduler.do(self, step)
+                        await self.scheduler.do(
+                            self, step(result[start : start + ANALYSED_TOGETHER])
+                        )
                 return [result]
-            case Edit() | AddApp():
+            case _ if isinstance(request, Write):
                 # Shielded, since closing the page must not take back what was already sent.
-                if app := await asyncio.shield(asyncio.wrap_future(self.edits[request.id])):
+                app, problems = await asyncio.shield(asyncio.wrap_future(self.edits[request.id]))
+                if app:
                     self.scheduler.reload_soon(app)
-                return [Done(id=request.id)]
+                return [Done(id=request.id, result=problems)]
             case _:
                 return [await self.scheduler.do(self, request)]
 
@@ -102,7 +118,7 @@ class Connection:
         elif len(self.open) >= protocol.MAX_OPEN_REQUESTS:
             self._send(Failure(id=request.id, message="Too many requests are open. Try again."))
         else:
-            if isinstance(request, Edit | AddApp):
+            if isinstance(request, Write):
                 self.edits[request.id] = self.writer.submit(_edit, self.home, request)
             self.open[request.id] = asyncio.create_task(self._answer(request))
 
@@ -179,26 +195,29 @@ def _id_in(text: str) -> str | None:
     return None
 
 
-def _edit(home: Path, request: Edit | AddApp) -> str | None:
-    """Change the database, and return the app whose drafts may now differ. This needs no model."""
+def _edit(home: Path, request: Write) -> Written:
+    """Change the database. This needs no model."""
     try:
         with Database(home) as database:
+            inbox = Inbox(database, origin="editor")
             if isinstance(request, AddApp):
                 database.add_app(request.app)
-                return None
-            inbox = Inbox(database, origin="editor")
+                return None, None
+            if not isinstance(request, Edit):
+                app = request.app_in(inbox)
+                return app, teaching.teach(inbox, app, request)
             review, text = request.review_in(inbox), request.text.strip()
             match request.type:
                 case "approve":
                     inbox.approve(review, text, request.offered or ())
-                    return None
+                    return None, None
                 case "learn":
                     inbox.record_reply(review, text, request.offered)
                 case "save":
-                    inbox.save_as_answer(review, text)
+                    inbox.answers.save_reply(review, text)
                 case "retire":
-                    inbox.retire(review.app, text)
-            return review.app
+                    inbox.sentences.retire(review.app, text, request.reach)
+            return review.app, None
     except (DatabaseError, OSError) as error:
         raise ReviewbotError(f"The database cannot be written: {error}.") from error
 
@@ -225,5 +244,6 @@ def _app(database: Database, counts: AppCounts) -> protocol.App:
         name=name or counts.app,
         replies=counts.replies,
         model=int(model.name) if model else None,
+        to_review=[each.name for each in database.issues.of(counts.app) if each.needs_review],
         trained=versions.Record.of(model).at if model else None,
     )

@@ -82,7 +82,14 @@ def test_jsonl_echoes_ids_and_skips_answered_reviews(trained, tmp_path):
     (line,) = trained.drafts(write_csv(tmp_path / "a.csv", rows))
     assert {*line} >= {"id", "app", "author", "rating", "text", "helpfulness", "flags", "drafts"}
     assert (line["id"], line["app"], line["rating"]) == ("007", "example.fernly", 1)
-    assert list(line["drafts"][0]) == ["text", "source", "confidence", "checks", "readiness"]
+    assert list(line["drafts"][0]) == [
+        "text",
+        "source",
+        "confidence",
+        "checks",
+        "readiness",
+        "origin",
+    ]
     assert line["drafts"][0]["text"].startswith("Hi Ana, sorry about the crash")
 
 

@@ -77,12 +77,18 @@ def test_a_topic_is_approved_on_one_screen_that_shows_every_text(queue):
     assert all(text in shown.stdout for text in decided.values())
 
 
-def test_a_draft_with_a_check_is_left_out_of_a_bulk_approval(queue):
+def test_a_bulk_approval_leaves_out_a_check_but_not_the_users_own_words(queue, tmp_path):
+    past = [[row[0], 1, "Please reinstall the app."] for row in ROWS[1:4] * 3]
+    past = [[f"{text} {'!' * n}", *rest] for n, (text, *rest) in enumerate(past, 1)]
+    queue("import", write_csv(tmp_path / "past.csv", [["review", "rating", "reply"], *past]))
+    shown = queue("inbox", "--topics", typed="1\na\nq\n").stdout
+    assert "Left out: the draft may erase data" in shown
+    assert not [text for text in decisions(queue).values() if "reinstall" in text]
+    left = 3 - len(decisions(queue))
     like = ("--like", "The app crashes on start", "--like", "It crashes at the loading screen")
     queue("answers", "add", *like, "--say", "This is fixed now.")
-    shown = queue("inbox", "--topics", typed="1\na\nq\n").stdout
-    assert shown.count("Left out: the draft says it is fixed") == 3
-    assert decisions(queue) == {}
+    queue("inbox", "--topics", typed="1\na\nq\n")
+    assert list(decisions(queue).values()).count("This is fixed now.") == left
 
 
 def test_an_old_flagged_review_is_not_hidden_behind_newer_ones(cli, tmp_path, monkeypatch):

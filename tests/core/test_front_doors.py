@@ -91,7 +91,7 @@ def test_a_second_app_never_takes_the_first_ones_answers(fresh, tmp_path, first_
         return write_csv(tmp_path / f"{app}.csv", [["app", "review", "rating"], [app, SYNC, 2]])
 
     if first_use == "client":
-        Inbox(fresh.database).save_as_answer(Review(SYNC, 2, "default"), "Sync is off.")
+        Inbox(fresh.database).answers.save_reply(Review(SYNC, 2, "default"), "Sync is off.")
     else:
         fresh.cli("answers", "add", "--like", SYNC, "--say", "Sync is off.")
     if first_use == "draft":

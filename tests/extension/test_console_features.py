@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from reviewbot import Database
+from reviewbot.reviews import Reply, Review
 from support.consoles import BEN, CONSOLE, NADIA, SIGNE, browser, console, drafts, show, worker_of
 from support.fake_chat import FakeChat
 from support.product import Server
@@ -28,6 +30,7 @@ def ghost(page):
 
 def test_grey_text_continues_and_tab_undo_and_input_methods_work(context):
     page = console(context, NADIA, BEN)
+    expect(drafts(page).first).to_be_visible()  # so the page has connected
     box = page.locator("textarea").first
     box.press_sequentially("Hi Nadia, sorry about the mi")
     expect(ghost(page)).to_contain_text("ssed reminders")
@@ -187,3 +190,24 @@ def test_the_zip_has_no_token_and_pairs_by_a_code(server, tmp_path):
         )
         popup.close()
         expect(drafts(console(context, NADIA)).first).to_contain_text("Hi Nadia")
+
+
+def test_a_sentence_is_retired_after_a_preview_and_brought_back(own):
+    guide = "There is a full guide at https://fernly.example/reminders"
+    with Database(own.home) as database:
+        database.add([Review("No alerts", 2, "example.fernly", reply=Reply(f"Sorry. {guide}"))])
+    own("issues", "add", "billing", "--like", BEN["text"], "--say", "We are on it.", "--yes")
+    with Server(own) as server, browser(own, server.port) as context:
+        page = console(context, NADIA, BEN)
+        expect(drafts(page, 1).first).to_contain_text("Your known issue “billing”")
+        card, sentence = page.locator("review").first, "The full guide is at"
+        card.get_by_text("More", exact=True).first.click()
+        card.get_by_role("button", name="Drop one sentence").click()
+        card.get_by_role("button", name="The full guide").click()
+        expect(card.get_by_role("status")).to_contain_text("much the same")
+        assert "Retired" not in own("answers", "list").stdout
+        card.get_by_role("button", name="Only the one I chose").click()
+        expect(card.get_by_role("status")).to_contain_text("Retired")
+        expect(card.get_by_role("listbox")).not_to_contain_text(sentence)
+        card.get_by_role("button", name="Undo").click()
+        expect(drafts(page).first).to_contain_text(f"choose Unrestricted. {sentence}")

@@ -1,8 +1,6 @@
 """`reviewbot answers`: saved answers."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -13,19 +11,24 @@ from rich import box
 from rich.table import Column, Table
 
 from reviewbot.database import Database
-from reviewbot.errors import ReviewbotError
-from reviewbot.profile import Answer
-from reviewbot_cli.options import DAY, App, Encoding
-from reviewbot_cli.terminal import ask, count, plain, progress_bars, say, screen
+from reviewbot.profile import Answer, Reach
+from reviewbot_cli.options import DAY, App, Encoding, Yes
+from reviewbot_cli.terminal import count, plain, progress_bars, say, screen
 
 if TYPE_CHECKING:
     from reviewbot.inbox import Inbox
-
-AUDITED = 200  # reviews
+    from reviewbot_cli.sentence_dialogue import SentenceDialogue
 
 answers = typer.Typer(
-    help="Save answers for kinds of review, and retire old replies.", no_args_is_help=True
+    help="Save answers for kinds of review, and keep or retire past sentences.",
+    no_args_is_help=True,
 )
+
+REACHES = {
+    Reach.EXACT: "",
+    Reach.WORDS: " (and sentences with these words)",
+    Reach.ALIKE: " (and sentences with these words, or close rewordings)",
+}
 
 LIKE = typer.Option("--like", help="A review that it is for. Repeat it for more examples.")
 SAY = typer.Option(
@@ -52,10 +55,11 @@ def add(
 
 @answers.command("list")
 def list_(app: App = None) -> None:
-    """Show the saved answers, and what was retired."""
+    """Show the saved answers, and what was retired or kept."""
     with Database() as database:
         app = database.known_app(app)
         saved, retired = database.answers.of(app), database.answers.retired(app)
+        kept = database.answers.kept(app)
     columns = (Column(name, ratio=1, overflow="fold") for name in ("For reviews like", "Say"))
     table = Table("No.", *columns, "Only", box=box.SQUARE, show_lines=True, expand=True)
     for answer in saved:
@@ -65,8 +69,10 @@ def list_(app: App = None) -> None:
         cells = (answer.number, "\n".join(answer.like), answer.text, "\n".join(limits))
         table.add_row(*map(plain, cells))
     screen.print(table if saved else "No answer is saved.")
-    for text in retired:
-        screen.print(plain(f"Retired: {text}"))
+    for text, reach in retired.items():
+        screen.print(plain(f"Retired: {text}{REACHES[reach]}"))
+    for text, wording in kept.items():
+        screen.print(plain(f"Kept: {text}" if wording == text else f"Edited: {text} → {wording}"))
 
 
 @answers.command()
@@ -100,7 +106,7 @@ def edit(
 def remove(number: int, app: App = None) -> None:
     """Remove a saved answer."""
     with Database() as database:
-        answer = _inbox(database).remove_answer(database.known_app(app), number)
+        answer = _inbox(database).answers.remove(database.known_app(app), number)
     say(f"Removed answer {number}: {answer.text}")
 
 
@@ -124,7 +130,7 @@ def _save(database: Database, app: str, new: Sequence[Answer]) -> list[int]:
     for answer in new:
         if answer.expired:
             say(f"{answer.until} is past, so this is not offered: {answer.text}", "yellow")
-    return _inbox(database).save_answers(app, new)
+    return _inbox(database).answers.save(app, new)
 
 
 def _inbox(database: Database) -> "Inbox":
@@ -136,18 +142,56 @@ def _inbox(database: Database) -> "Inbox":
 @answers.command()
 def retire(
     text: Annotated[str, typer.Argument(help="A reply, a sentence, or part of a sentence.")],
+    only: Annotated[bool, typer.Option("--only", help="No other sentence goes with it.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Let it be offered again.")] = False,
+    yes: Yes = False,
     app: App = None,
 ) -> None:
-    """Stop a past reply or sentence from being offered again, by any source."""
+    """Stop a reply or a sentence from being offered. It shows what else would go, and asks."""
     with Database() as database:
-        app = database.known_app(app)
-        if not undo:
-            found = _inbox(database).retire(app, text)
-            say(f"Retired. It was in {count(found, 'reply', 'replies')}." if found else "Retired.")
-        else:
-            _inbox(database).unretire(app, text)
+        app, sentences = database.known_app(app), _inbox(database).sentences
+        if undo:
+            sentences.unretire(app, text)
             say("It can be offered again.")
+            return
+        reach = Reach.EXACT if only else _dialogue(database, app).reach(text, yes)
+        found = sentences.retire(app, text, reach)
+    say(f"Retired. It was in {count(found, 'reply', 'replies')}." if found else "Retired.")
+
+
+@answers.command()
+def keep(
+    text: Annotated[str, typer.Argument(help="One sentence of your past replies.")],
+    wording: Annotated[str | None, typer.Option("--say", help="Say this in its place.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Treat it like any other again.")] = False,
+    app: App = None,
+) -> None:
+    """Mark a sentence as fine, so that it is not set aside and gets no check; or reword it."""
+    with Database() as database:
+        app, sentences = database.known_app(app), _inbox(database).sentences
+        if undo:
+            sentences.unkeep(app, text)
+            say("It is treated like any other sentence again.")
+        else:
+            sentences.keep(app, text, wording)
+            say(f"Drafts now say: {wording}" if wording else "It can be offered, with no check.")
+
+
+@answers.command("set-aside")
+def set_aside(
+    app: App = None, lines: Annotated[int, typer.Option(min=1, help="How many.")] = 30
+) -> None:
+    """List the past sentences that are never offered, and why, the commonest first."""
+    with Database() as database, progress_bars() as progress:
+        app = database.known_app(app)
+        found = _dialogue(database, app).assistant.set_aside(app, progress)
+    columns = (Column(name, overflow="fold") for name in ("Sentence", "Never offered, since it"))
+    table = Table(Column("Uses", justify="right"), *columns, box=box.SIMPLE_HEAD)
+    for text, uses, reason in found[:lines]:
+        table.add_row(str(uses), plain(text), reason)
+    screen.print(table if found else "No sentence is set aside.")
+    if found:
+        say(f'{len(found):,} in all. `reviewbot answers keep "SENTENCE"` marks one as fine.')
 
 
 @answers.command()
@@ -155,37 +199,16 @@ def audit(
     app: App = None,
     lines: Annotated[int, typer.Option(min=1, help="How many of each kind.")] = 10,
 ) -> None:
-    """List the most offered and the riskiest sentences, each to keep or retire."""
+    """List the most offered and the riskiest sentences, each to keep, edit or retire."""
     with Database() as database:
-        app = database.known_app(app)
-        answered = [pair.review for pair in reversed(database.history(app).recent(AUDITED).pairs)]
-        reviews = [
-            replace(r, author="") for r in (_inbox(database).waiting(app) + answered)[:AUDITED]
-        ]
-        if not reviews:
-            raise ReviewbotError(f"{app} has no reviews to draft for. Import some first.")
+        dialogue = _dialogue(database, database.known_app(app))
+        found = dialogue.audit()
+        lists = {"Most offered": found.most_offered(lines), "Riskiest": found.riskiest(lines)}
+        dialogue.go_through(lists, found.reviews)
 
-        from reviewbot.assistant import Assistant
-        from reviewbot.drafting.audit import audit
 
-        assistant = Assistant(database)
-        with progress_bars() as progress:
-            offered = assistant.draft(assistant.analyse(reviews, progress), progress)
-        drafts = (draft for each in offered for draft in each)
-        kinds = audit(assistant.pipeline(app).voice, drafts, lines)
-        texts: dict[str, str] = {}
-        for title, kind in zip(("Most offered", "Riskiest"), kinds, strict=True):
-            sentence = Column(title, ratio=1, overflow="fold")
-            table = Table("No.", sentence, "Drafts", "Risk", box=box.SIMPLE_HEAD, expand=True)
-            for line in kind:
-                texts[number := str(len(texts) + 1)] = line.text
-                table.add_row(number, plain(line.text), str(line.offered), ", ".join(line.risks))
-            screen.print(table)
-        say(f"Counted in the drafts for your newest {count(len(reviews), 'review')}.")
-        with suppress(EOFError, KeyboardInterrupt):
-            chosen = re.findall(r"[^\s,]+", ask("Numbers to retire (Enter keeps all):"))
-            if unknown := set(chosen) - texts.keys():
-                raise ReviewbotError(f"There is no line {min(unknown)}, so nothing was retired.")
-            for number in chosen:
-                _inbox(database).retire(app, texts[number])
-                say(f"Retired: {texts[number]}")
+def _dialogue(database: Database, app: str) -> "SentenceDialogue":
+    from reviewbot.assistant import Assistant  # slow to import
+    from reviewbot_cli.sentence_dialogue import SentenceDialogue
+
+    return SentenceDialogue(Assistant(database), app)

@@ -23,6 +23,7 @@ from reviewbot.sources import limits
 from reviewbot.spreadsheets import write_csv, write_sheet
 from reviewbot_cli.cards import drafts_card, review_card
 from reviewbot_cli.commands.download import opener_notice
+from reviewbot_cli.commands.issues import remind
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
 from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import count, progress_bars, say
@@ -101,6 +102,7 @@ def draft_reviews(database: Database, reviews: Sequence[Review]) -> Drafted:
     for app in sorted({review.app for review in reviews}):
         if not database.has_replies(app):
             say(f"{app} has no past replies, so these are starters. `finetune` teaches your voice.")
+        remind(database, [app])
     if notice := opener_notice(database.home):
         say(notice, "dim")
     assistant = Assistant(database)

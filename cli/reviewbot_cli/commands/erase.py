@@ -52,9 +52,9 @@ def _erase_reviews(home: "Home", search: "Search", app: str | None, yes: bool) -
     erasure = ReviewErasure(home, search, app or None)
     listed = [(each.latest, "") for each in erasure.live]
     listed += [(each.latest, " (only in a copy)") for each in erasure.only_in_copies()]
-    answers = erasure.changed_answers()
+    answers, issues = erasure.changed_answers(), erasure.changed_issues()
     copies = any(map(erasure.paths, (Kind.SNAPSHOT, Kind.ARCHIVE, Kind.MODEL)))
-    if not (listed or answers or copies):
+    if not (listed or answers or issues or copies):
         _finish_earlier_run(erasure, yes)
         raise ReviewbotError(_no_match(home, search, app or None))
     for review, where in listed[:SHOWN]:
@@ -64,6 +64,8 @@ def _erase_reviews(home: "Home", search: "Search", app: str | None, yes: bool) -
     for _, answer, left in answers:
         change = "loses the review or its author's name" if left else "is removed"
         say(f"Saved answer {answer.number} {change}: {answer.text}")
+    for _, issue in issues:
+        say(f'The known issue "{issue.name}" loses the review or its author\'s name.')
     what = f"{count(len(listed), 'review')} of {' and '.join(sorted(erasure.apps))}"
     _run(erasure, what if listed else "those words", yes)
     _show_own_texts(erasure)
@@ -104,7 +106,7 @@ def _finish_earlier_run(erasure: "ReviewErasure", yes: bool) -> None:
 
 def _show_own_texts(erasure: "ReviewErasure") -> None:
     for text in erasure.own_texts_left():
-        say(f"Your own text has those words too. See `reviewbot answers list`: {text}", "yellow")
+        say(f"Your own text has those words too. Change it by hand: {text}", "yellow")
 
 
 def _no_match(home: "Home", search: "Search", app: str | None) -> str:

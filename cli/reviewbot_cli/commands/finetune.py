@@ -2,12 +2,13 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
+from reviewbot.models import versions
 from reviewbot.profile import Profile
 from reviewbot.reviews import Store
 from reviewbot_cli.commands.app import join_apps
@@ -15,9 +16,13 @@ from reviewbot_cli.commands.download import try_opener
 from reviewbot_cli.commands.evaluate import show_report
 from reviewbot_cli.commands.import_ import add_files
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, FileStore, read_files
-from reviewbot_cli.terminal import count, messages, progress_bars, say, show_fields
+from reviewbot_cli.terminal import count, is_interactive, messages, progress_bars, say, show_fields
+
+if TYPE_CHECKING:
+    from reviewbot.assistant import Assistant
 
 EXAMPLES = 3
+OFFERED_SENTENCES = 20
 
 
 def finetune(
@@ -75,7 +80,7 @@ def learn(database: Database, app: str, base: Path | None = None) -> None:
         old = history.profile.model_dump()
         show_fields({k: v for k, v in profile.model_dump().items() if v != old[k]}, messages)
 
-    assistant = Assistant(database)
+    assistant, first = Assistant(database), not versions.latest(database.home, app)
     try_opener(database.home)
     with progress_bars() as progress:
         result = training.finetune(assistant, history, base, progress, show_changes)
@@ -88,11 +93,25 @@ def learn(database: Database, app: str, base: Path | None = None) -> None:
     if result.report:
         show_report(result.report, messages, EXAMPLES)
         say(f"Model {result.version} of {app} is now active (trained on {assistant.device}).")
+        if first:
+            _offer_sentences(assistant, app)
     else:
         say(
             f"Training needs {training.MIN_PAIRS} replies that are safe to reuse, and {app} "
             f"has {result.usable}. Until then, drafts come from those, with starters for the rest."
         )
+
+
+def _offer_sentences(assistant: "Assistant", app: str) -> None:
+    from reviewbot_cli.sentence_dialogue import SentenceDialogue
+
+    if not is_interactive():
+        say("`reviewbot answers audit` lists the sentences that drafts lean on, to edit or retire.")
+        return
+    dialogue = SentenceDialogue(assistant, app)
+    found = dialogue.audit()
+    lines = {"Drafts will lean on these most": found.most_offered(OFFERED_SENTENCES)}
+    dialogue.go_through(lines, found.reviews)
 
 
 def _day(since: str) -> date | None:

@@ -15,6 +15,7 @@ from reviewbot.database import Database
 from reviewbot.database.analyses import Summary
 from reviewbot.profile import in_versions
 from reviewbot.reviews import FLAGS, Decision, Review, Store, day_of
+from reviewbot_cli.commands.issues import remind
 from reviewbot_cli.options import DAY, App
 from reviewbot_cli.terminal import count, plain, progress_bars, say, screen
 
@@ -65,6 +66,7 @@ def inbox(
 
     with Database() as database:
         inbox, apps = Inbox(database), [database.known_app(app)] if app else database.apps()
+        remind(database, apps)
         if decided or reopen:
             decisions = [each for name in apps for each in inbox.decisions(name)]
             _show_decisions(

@@ -20,6 +20,7 @@ from reviewbot_cli.options import App, Encoding, Yes
 from reviewbot_cli.terminal import confirm, count, plain, say, screen
 
 if TYPE_CHECKING:
+    from reviewbot.inbox import Inbox
     from reviewbot.publishing.publish import Batch, Step
 
 STATES = {
@@ -117,17 +118,14 @@ def _plan_table(batch: "Batch") -> Table:
         review = step.current or step.approved.review
         heading = plain(f"{review.rating}/5 {review.author}\n", "bold")
         shown = Text.assemble(heading, plain(review.text))
-        table.add_row(shown, plain(step.approved.text), _status(step))
+        table.add_row(shown, plain(step.approved.text), _status(step, batch.inbox))
     return table
 
 
-def _status(step: "Step") -> Text:
-    from reviewbot.drafting.guard import checks
-    from reviewbot.text.sentences import split
-
+def _status(step: "Step", inbox: "Inbox") -> Text:
     text, there = step.approved.text, step.current and step.current.reply
     lines = [plain(f"{step.verdict}: {step.note}", "yellow") if step.note else plain(step.verdict)]
-    if found := checks(tuple(split(text))):
+    if found := inbox.checks(step.approved.review.app, text):
         lines.append(plain(f"Check: it {describe_checks(found)}", "yellow"))
     if step.approved.review.store is Store.PLAY and (tag := HTML_TAG.search(text)):
         lines.append(plain(f"Check: Google Play may remove {tag[0]} as HTML", "yellow"))

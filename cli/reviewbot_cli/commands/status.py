@@ -12,6 +12,7 @@ from reviewbot.database.ratings import count_ratings
 from reviewbot.models import versions
 from reviewbot.models.versions import Record
 from reviewbot.settings import home_folder
+from reviewbot_cli.commands.issues import remind
 from reviewbot_cli.terminal import count, plain, screen
 
 HEADER = ("Reviews", "Replies", "Ratings only", "Model", "Drafts as is", "Edited", "Ignored")
@@ -24,6 +25,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
     home = home_folder()
     with Database(home) as database:
         apps = [_app(database, counts) for counts in database.counts()]
+        remind(database, database.apps())
     if as_json:
         print(json.dumps({"home": str(home), "apps": apps}))
         return

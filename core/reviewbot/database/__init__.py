@@ -16,6 +16,8 @@ from reviewbot.database import queries
 from reviewbot.database.answers import Answers
 from reviewbot.database.apps import DEFAULT_APP as DEFAULT_APP
 from reviewbot.database.apps import Apps
+from reviewbot.database.articles import Articles
+from reviewbot.database.issues import Issues
 from reviewbot.database.joining import Joined, join
 from reviewbot.database.merging import Merge, Outcome
 from reviewbot.database.migrations import connect
@@ -47,6 +49,8 @@ class Database:
         self.connection = connect(self.home)
         self.profiles = Profiles(self.connection, self.home)
         self.answers = Answers(self.connection)
+        self.issues = Issues(self.connection)
+        self.articles = Articles(self.connection)
         self._moved_files: list[Path] = []
 
     def __enter__(self) -> Self:
@@ -108,7 +112,7 @@ class Database:
             if (path := self.profiles.path(DEFAULT_APP)).exists():
                 write_whole(self.profiles.path(app), path.read_bytes())  # with its comments
                 self._moved_files.append(path)
-            for table in ("answers", "retired", "former"):
+            for table in ("answers", "former", *queries.TAUGHT):
                 query = f"UPDATE OR IGNORE {table} SET app = ? WHERE app = ?"
                 self.connection.execute(query, (app, DEFAULT_APP))
             self.connection.execute("DELETE FROM apps WHERE app = ?", (DEFAULT_APP,))
@@ -214,6 +218,12 @@ class Database:
         query = "SELECT text FROM replies JOIN review_ids USING (review) WHERE app = ? AND id = ?"
         return [text for (text,) in self.connection.execute(query, (app, review_id))]
 
+    def approved(self, app: str) -> list[str]:
+        query = (
+            "SELECT text FROM decisions JOIN reviews ON key = review WHERE app = ? AND text != ''"
+        )
+        return [text for (text,) in self.connection.execute(query, (app,))]
+
     def limit(self, app: str) -> int:
         """Return the longest reply that any of the app's stores allows."""
         return max((store.limit for store in self.reviews_by_store(app)), default=Store.PLAY.limit)
@@ -229,6 +239,10 @@ class Database:
     def vectors(self, digests: Iterable[str]) -> dict[str, bytes]:
         query = "SELECT digest, vector FROM vectors WHERE digest = ?"
         return dict(row for digest in digests for row in self.connection.execute(query, (digest,)))
+
+    def kept_vectors(self, digests: Iterable[str]) -> set[str]:
+        query = "SELECT digest FROM vectors WHERE digest = ?"
+        return {row[0] for digest in digests for row in self.connection.execute(query, (digest,))}
 
     def keep_vectors(self, vectors: Mapping[str, bytes]) -> None:
         """Save them if that is quick. A long import or a full disk must not stop drafting."""

@@ -1,13 +1,14 @@
-"""Saved answers ("for reviews like this, say this"), and the replies that were retired."""
+"""Saved answers ("for reviews like this, say this"), and the sentences retired or kept."""
 
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from reviewbot.database import statements
 from reviewbot.database.queries import ADD_APP
 from reviewbot.errors import ReviewbotError
-from reviewbot.profile import Answer
+from reviewbot.profile import Answer, Reach
 
 
 class Answers:
@@ -44,6 +45,7 @@ class Answers:
     def save(self, app: str, answer: Answer) -> int:
         """Add the answer or, if it has a number, replace that one. Return its number."""
         self.connection.execute(ADD_APP, (app,))
+        self._record(app, answer.number)
         like = "\n".join(" ".join(example.split()) for example in answer.like)
         until = answer.until and answer.until.isoformat()
         row = (answer.number, app, like, answer.text, "\n".join(answer.versions), until)
@@ -53,15 +55,32 @@ class Answers:
         )
 
     def remove(self, app: str, number: int) -> None:
+        self._record(app, number)
         self.connection.execute("DELETE FROM answers WHERE app = ? AND key = ?", (app, number))
 
-    def retired(self, app: str) -> list[str]:
-        query = "SELECT text FROM retired WHERE app = ? ORDER BY rowid"
-        return [text for (text,) in self.connection.execute(query, (app,))]
+    def _record(self, app: str, number: int | None) -> None:
+        for old in self.of(app) if number else ():
+            if old.number == number:
+                statements.record(self.connection, app, old.label, old.text)
 
-    def retire(self, app: str, text: str) -> None:
+    def retired(self, app: str) -> dict[str, Reach]:
+        query = "SELECT text, reach FROM retired WHERE app = ? ORDER BY rowid"
+        return {text: Reach(reach) for text, reach in self.connection.execute(query, (app,))}
+
+    def retire(self, app: str, text: str, reach: Reach = Reach.WORDS) -> None:
         self.connection.execute(ADD_APP, (app,))
-        self.connection.execute("INSERT OR IGNORE INTO retired VALUES (?, ?)", (app, text))
+        self.connection.execute("REPLACE INTO retired VALUES (?, ?, ?)", (app, text, reach))
 
     def unretire(self, app: str, text: str) -> None:
         self.connection.execute("DELETE FROM retired WHERE app = ? AND text = ?", (app, text))
+
+    def kept(self, app: str) -> dict[str, str]:
+        query = "SELECT text, wording FROM kept WHERE app = ? ORDER BY rowid"
+        return dict(self.connection.execute(query, (app,)))
+
+    def keep(self, app: str, text: str, wording: str) -> None:
+        self.connection.execute(ADD_APP, (app,))
+        self.connection.execute("REPLACE INTO kept VALUES (?, ?, ?)", (app, text, wording))
+
+    def unkeep(self, app: str, text: str) -> None:
+        self.connection.execute("DELETE FROM kept WHERE app = ? AND text = ?", (app, text))

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from reviewbot.database.answers import Answers
 from reviewbot.database.identity import ID_SUFFIX, identifies
+from reviewbot.database.issues import Issues
 from reviewbot.database.merging import Merge
 from reviewbot.database.migrations import create_tables
 from reviewbot.database.queries import ADD_APP
+from reviewbot.issues import Issue
 from reviewbot.profile import Answer
 from reviewbot.reviews import Review, normalised
 
@@ -50,7 +52,7 @@ def open_copy(source: Path | bytes) -> "closing[Connection]":
 
 
 def open_rows(
-    app: str, reviews: Iterable[Review], answers: Iterable[Answer]
+    app: str, reviews: Iterable[Review], answers: Iterable[Answer], issues: Iterable[Issue]
 ) -> "closing[Connection]":
     """Put a bundle's content into a database in memory, to be searched like any other copy."""
     connection = sqlite3.connect(":memory:")
@@ -61,6 +63,8 @@ def open_rows(
         merge.merge(review)
     for answer in answers:
         Answers(connection).save(app, answer)
+    for issue in issues:
+        Issues(connection).save(app, issue)
     return closing(connection)
 
 
@@ -103,10 +107,13 @@ def texts_of(connection: Connection, app: str) -> Iterator[str]:
 
 
 def examples_in(connection: Connection) -> Iterator[str]:
-    """Yield the reviews that saved answers have as examples."""
+    """Yield the reviews that saved answers and known issues have as examples."""
     for table in _present(connection, ["answers"]):
         for (examples,) in connection.execute(f"SELECT examples FROM {table}"):
             yield from examples.splitlines()
+    for app in apps_in(connection) if _present(connection, ["issues"]) else ():
+        for issue in Issues(connection).of(app):
+            yield from (*issue.like, *(mark.text for mark in issue.marks))
 
 
 def load(connection: Connection, keys: Iterable[int]) -> Iterator[Found]:

@@ -94,7 +94,8 @@ def undo(database: Database, undone: Import) -> None:
             connection.execute(
                 """DELETE FROM apps WHERE app = ? AND NOT ? AND app NOT IN
                    (SELECT app FROM reviews UNION SELECT app FROM ratings
-                    UNION SELECT app FROM answers)""",
+                    UNION SELECT app FROM answers UNION SELECT app FROM issues
+                    UNION SELECT app FROM articles)""",
                 (app, database.profiles.is_set(app)),
             )
 

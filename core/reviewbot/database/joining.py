@@ -8,7 +8,9 @@ from pathlib import Path
 from reviewbot.database import queries
 from reviewbot.database.answers import Answers
 from reviewbot.database.apps import DEFAULT_APP, app_store_id_of, package_of
+from reviewbot.database.articles import Articles
 from reviewbot.database.identity import FILE_KINDS, ID_SUFFIX, IdKind, id_kind
+from reviewbot.database.issues import Issues
 from reviewbot.database.merging import Merge, fingerprint
 from reviewbot.database.profiles import Profiles
 from reviewbot.reviews import Reply, Review, Store, digest
@@ -46,7 +48,13 @@ def join(
     for answer in answers.of(app):
         if replace(answer, number=None) not in known:
             answers.save(into, answer)  # under the same number
-    for table in ("retired", "former", "ratings", "calls"):
+    issues = Issues(connection)
+    for issue in issues.of(app):
+        if (other := issues.find(into, issue.name)) and other != issue:
+            issues.save(into, issue.model_copy(update={"name": f"{issue.name} ({app})"}))
+    for path in {article.path for article in Articles(connection).of(into)}:
+        Articles(connection).replace(app, path, ())
+    for table in ("former", "ratings", "calls", *queries.TAUGHT):
         connection.execute(f"UPDATE OR IGNORE {table} SET app = ? WHERE app = ?", (into, app))
     profiles.remember_joined(into, app)  # scripts still use the old id, and tombstones hash it
     connection.execute("DELETE FROM apps WHERE app = ?", (app,))
@@ -139,7 +147,7 @@ _JOIN_REVIEWS = (
                      d.text IS NULL, d.review = :key)""",
     *(
         f"UPDATE OR IGNORE {table} SET review = :twin WHERE review = :key"
-        for table in ("decisions", "uses", "sends", "review_ids")
+        for table in ("decisions", "uses", "sends", "review_ids", "follow_ups")
     ),
     f"""UPDATE reviews SET (author, thumbs_up, marketplace) = (
             SELECT iif(reviews.author = '', o.author, reviews.author),

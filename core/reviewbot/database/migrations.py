@@ -171,7 +171,44 @@ CREATE TABLE sends (
 CREATE INDEX sends_by_review ON sends (review)
 """
 
-MIGRATIONS = (MIGRATION_1, MIGRATION_2, MIGRATION_3)
+MIGRATION_4 = """
+ALTER TABLE retired ADD COLUMN reach TEXT NOT NULL DEFAULT 'words';
+CREATE TABLE kept (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    wording TEXT NOT NULL,
+    UNIQUE (app, text)
+);
+CREATE TABLE issues (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (app, name)
+);
+CREATE TABLE statements (
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    text TEXT NOT NULL,
+    inherited TEXT NOT NULL,
+    UNIQUE (app, source, text)
+);
+CREATE TABLE articles (
+    key INTEGER PRIMARY KEY,
+    app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX articles_by_path ON articles (app, path);
+CREATE TABLE follow_ups (
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    reply TEXT NOT NULL,
+    issue TEXT NOT NULL
+)
+"""
+
+MIGRATIONS = (MIGRATION_1, MIGRATION_2, MIGRATION_3, MIGRATION_4)
 
 
 class EmptiedDatabase(ReviewbotError):

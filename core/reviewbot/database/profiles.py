@@ -3,10 +3,12 @@
 import sqlite3
 from pathlib import Path
 
+from reviewbot.database import statements
 from reviewbot.database.answers import Answers
+from reviewbot.database.issues import Issues
 from reviewbot.database.queries import ADD_APP
 from reviewbot.files import read_toml, slug, write_toml
-from reviewbot.profile import Profile, Rules
+from reviewbot.profile import Profile, Reach, Rules, Statement
 
 HEADING = """\
 # Edit this by hand, or with `reviewbot app`. Changes apply to the next draft.
@@ -43,11 +45,24 @@ class Profiles:
     def rules(self, app: str) -> Rules:
         profile = self.get(app)
         values = dict.fromkeys([*self._remembered(app), *_values(profile)])
+        answers, stated = Answers(self.connection), self.statements(app)
+        retired = answers.retired(app)
         return Rules(
             profile=profile,
             former_contacts={text: name for field, name, text in values if field == "contact"},
             former_sign_offs=tuple(text for field, _, text in values if field == "sign_off"),
-            retired=tuple(Answers(self.connection).retired(app)),
+            retired=tuple(retired),
+            reach={text: reach for text, reach in retired.items() if reach is not Reach.WORDS},
+            kept=answers.kept(app),
+            # Left out while none matters, since any change to the rules reads the history again.
+            statements=stated if any(each.fate or each.limited for each in stated) else (),
+        )
+
+    def statements(self, app: str) -> tuple[Statement, ...]:
+        return statements.with_fates(
+            statements.recorded(self.connection, app),
+            Answers(self.connection).of(app),
+            Issues(self.connection).of(app),
         )
 
     def remember(self, app: str, contacts: dict[str, str] | None = None) -> None:

@@ -33,17 +33,27 @@ PAIRS = f"""
 # A decision holds for the words that it was about, until a reply comes or it is held back.
 DECIDED = "d.review = r.key AND d.fingerprint = v.fingerprint AND d.reply IS a.text AND d.held = ''"
 
-# Unanswered reviews, and those that may have changed since their reply.
-_OPEN = f"""
-    SELECT {REVIEW}, a.text, a.at, w.text, w.rating, w.at, d.review IS NOT NULL
+# Each review as it is now, with its reply and the version which that answered.
+_CURRENT = f"""
+    SELECT {REVIEW}, a.text, a.at, w.text, w.rating, w.at, d.review IS NOT NULL,
+           f.review IS NOT NULL
     FROM reviews r
     JOIN versions v ON v.key = {LATEST_VERSION}
     LEFT JOIN replies a ON a.key = {LATEST_REPLY}
     LEFT JOIN versions w ON w.key = {ANSWERED_VERSION}
     LEFT JOIN decisions d ON {DECIDED}
-    WHERE r.app = ? AND (a.key IS NULL OR w.key != v.key OR v.at > a.at)"""
+    LEFT JOIN follow_ups f ON f.review = r.key AND f.reply = a.text
+    WHERE r.app = ?"""
+NEWEST = f"{_CURRENT} ORDER BY coalesce(v.at, a.at) DESC NULLS FIRST, r.key DESC"
+ONE = f"{_CURRENT} AND r.key = ?"
+
+# Unanswered reviews, those that may have changed since their reply, and those due a follow-up.
+_OPEN = f"{_CURRENT} AND (a.key IS NULL OR w.key != v.key OR v.at > a.at OR f.review IS NOT NULL)"
 OPEN = f"{_OPEN} ORDER BY v.at DESC NULLS FIRST, r.key"
 ONE_OPEN = f"{_OPEN} AND r.key = ?"
+
+# The tables, beside `answers`, of what the developer has taught about an app.
+TAUGHT = ("retired", "kept", "issues", "statements", "articles")
 
 ADD_APP = "INSERT OR IGNORE INTO apps (app) VALUES (?)"
 

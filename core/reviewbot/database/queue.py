@@ -14,12 +14,24 @@ from reviewbot.database.queries import (
     COLUMNS,
     LATEST_REPLY,
     LATEST_VERSION,
+    NEWEST,
+    ONE,
     ONE_OPEN,
     OPEN,
     REVIEW,
     review_of,
 )
-from reviewbot.reviews import Decision, Pair, Reply, Review, Send, SendState, edited_since, now
+from reviewbot.reviews import (
+    Decision,
+    Earlier,
+    Pair,
+    Reply,
+    Review,
+    Send,
+    SendState,
+    edited_since,
+    now,
+)
 
 # Each decision, with the review as it was decided on. `changed` and `replied` say what came since.
 DECISIONS = f"""
@@ -47,17 +59,29 @@ class Queue:
         self.connection = connection
 
     def open(self, app: str, key: int | None = None) -> Iterator[tuple[Review, bool]]:
-        """Yield each review that is unanswered or was edited since, and whether it is decided."""
+        """Yield each review that is unanswered or waits again, and whether it is decided."""
         query, values = (OPEN, (app,)) if key is None else (ONE_OPEN, (app, key))
         for row in self.connection.execute(query, values).fetchall():
-            review = review_of(row)
-            reply, replied_at, text, rating, at, decided = row[COLUMNS:]
-            if reply is not None:
-                answered = Pair(Review(text, rating, at=at), Reply(reply, replied_at))
-                review = replace(review, earlier=edited_since(answered, review))
-                if not review.earlier:
-                    continue
-            yield review, decided
+            review, decided = _current(row)
+            if not review.reply or review.earlier:
+                yield replace(review, reply=None), decided
+
+    def stored(self, app: str, key: int | None = None) -> Iterator[Review]:
+        """Yield each review as it is now and with its reply, newest first."""
+        query, values = (NEWEST, (app,)) if key is None else (ONE, (app, key))
+        return (_current(row)[0] for row in self.connection.execute(query, values).fetchall())
+
+    def follow_up(self, key: int | None, reply: str, issue: str) -> None:
+        self.connection.execute("REPLACE INTO follow_ups VALUES (?, ?, ?)", (key, reply, issue))
+
+    def follow_ups(self, app: str) -> dict[int, str]:
+        """Map each review whose reply is still to be replaced to its issue's name, or to ""."""
+        query = f"""SELECT r.key, f.issue FROM follow_ups f JOIN reviews r ON r.key = f.review
+                    JOIN replies a ON a.key = {LATEST_REPLY} WHERE app = ? AND a.text = f.reply"""
+        return dict(self.connection.execute(query, (app,)))
+
+    def cancel_follow_up(self, key: int | None) -> None:
+        self.connection.execute("DELETE FROM follow_ups WHERE review = ?", (key,))
 
     def decisions(self, app: str, key: int | None = None) -> Iterator[Decision]:
         """Yield the decisions that still hold, and the approvals that were overtaken."""
@@ -149,6 +173,19 @@ class Queue:
     def sends(self, app: str) -> list[Send]:
         query = f"{SENDS} WHERE r.app = ? ORDER BY s.key"
         return list(map(_send_of, self.connection.execute(query, (app,))))
+
+
+def _current(row: Sequence[Any]) -> tuple[Review, bool]:
+    """Return the review with its reply, and whether it is decided."""
+    review = review_of(row)
+    reply, replied_at, text, rating, at, decided, due = row[COLUMNS:]
+    if reply is not None:
+        answered = Pair(Review(text, rating, at=at), Reply(reply, replied_at))
+        earlier = edited_since(answered, review)
+        if due and not earlier:
+            earlier = Earlier(reply, review.rating, edited=False)
+        review = replace(review, reply=answered.reply, earlier=earlier)
+    return review, decided
 
 
 def _send_of(row: Sequence[Any]) -> Send:

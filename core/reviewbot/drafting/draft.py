@@ -9,8 +9,19 @@ if TYPE_CHECKING:  # they are slow to import
     from reviewbot.text.names import Names
     from reviewbot.text.sentences import Sentences
 
-Check = Literal["promise", "fixed", "price", "version", "date", "erases_data"]
-Source = Literal["trrgen", "history", "saved", "starter", "llm", "completion"]
+Check = Literal[
+    "promise",
+    "fixed",
+    "price",
+    "version",
+    "date",
+    "erases_data",
+    "unsure_match",
+    "may_have_fix",
+    "fix_failed",
+]
+Source = Literal["trrgen", "history", "saved", "issue", "article", "starter", "llm", "completion"]
+DECLARED = ("saved", "issue", "article")  # the sources that are the developer's current words
 Change = Literal["fit", "shorten", "translate"]  # what a larger model can be asked for
 Readiness = Literal["ready", "general", "check"]
 
@@ -43,6 +54,8 @@ class Candidate:
     # For a model's text, whose language may be new to the history.
     names: "Names | None" = None
     opening: Opening | None = None
+    origin: str = ""  # the name of its known issue, or the title of its article
+    checks: tuple[Check, ...] = ()  # beside those that its words call for
 
     @property
     def besides_opening(self) -> list[str]:
@@ -61,4 +74,5 @@ class Draft(BaseModel, frozen=True, defer_build=True):
     confidence: float  # the chance that it can be posted as it is
     checks: tuple[Check, ...]  # what is fine only if the developer agrees
     readiness: Readiness = "check"
+    origin: str = ""
     language: str = Field(default="", exclude=True)

@@ -10,10 +10,13 @@ from enum import StrEnum
 from functools import cache, lru_cache, reduce
 from importlib.resources import files
 from operator import or_
+from typing import TYPE_CHECKING
 
-from reviewbot.drafting.draft import Candidate, Check, Draft, Source
+from reviewbot.drafting.draft import DECLARED, Candidate, Check, Draft, Source
 from reviewbot.drafting.places import Places
-from reviewbot.drafting.retired import Retired
+from reviewbot.drafting.retired import Kept, Retired
+from reviewbot.drafting.statements import Withdrawn, is_own
+from reviewbot.issues import has_version, version_parts, versions_in
 from reviewbot.models.kinds import READABLE, Classified, Classify, Kind
 from reviewbot.profile import Contacts, History
 from reviewbot.reviews import Pair, Review, Store, normalised, reply_length
@@ -36,6 +39,9 @@ from reviewbot.text.sentences import Sentence, Sentences, adjacent, join, split
 from reviewbot.text.traits import FORBIDDEN, NO_TRAITS, Trait, stars_named, traits
 from reviewbot.triage.analysis import Analysis, Tone
 
+if TYPE_CHECKING:
+    from reviewbot.models.arrays import Floats
+
 CHECKS: dict[Check, Trait] = {
     "promise": Trait.PROMISE,
     "fixed": Trait.FIXED,
@@ -45,6 +51,13 @@ CHECKS: dict[Check, Trait] = {
     "erases_data": Trait.REINSTALL | Trait.ERASES,
 }
 HARMFUL = Trait.REINSTALL | Trait.ERASES | Trait.CHEER
+MOODS = Trait.DELIGHT | Trait.CHEER
+# What the developer's own current words may say, though no past reply is reused for it.
+ALLOWED: dict[Source, Trait] = {
+    "starter": Trait.FOLLOW_UP,  # for an edited review
+    "saved": Trait.FOLLOW_UP,
+    "issue": Trait.FOLLOW_UP | Trait.CLAIM,
+}
 # Any number, and any spelling of a host or an address, however odd its ending.
 FIGURE = re.compile(r"\d+|[A-Za-z0-9-]+(?:(?:[.@。]|\W+(?:dot|\[at\])\W+)[a-z0-9-]{2,})+")
 STORE_NAMES = {
@@ -61,6 +74,7 @@ SHORTEST_QUOTE = 25  # characters; a shorter sentence may match the review by ch
 # A past sentence is set aside from this probability of a kind that is never reused, if it was used
 # once, twice, or more often. What a team says again and again is seldom about one customer.
 NEVER_REUSED_FROM = (0.12, 0.2, 0.3)
+SURE_MATCH = 0.6  # the chance that declared words are for this review, from which they are "Ready"
 STANDING_PROMISE = 5  # uses
 NAME_FROM = 0.5
 FRAGMENT_FROM = 0.4
@@ -83,6 +97,7 @@ class Reason(StrEnum):
     REFERENCE = "has one customer's reference number"
     PLACEHOLDER = "has a slot that is neither {name} nor one of the app's contacts"
     RETIRED = "says something that you retired or forbade"
+    WITHDRAWN = "came from a saved answer, a known issue or an article"
     CONTACT = "has a link, address or number that you did not supply"
     NAME = "may name someone else"
     QUOTE = "copies the review"
@@ -103,9 +118,9 @@ REASONS = {
 }
 
 
-def forbidden(sentence: str, allowed: Trait = NO_TRAITS) -> Reason | None:
-    """Find what no reply of any app may say."""
-    found = traits(sentence, FORBIDDEN) & ~allowed
+def forbidden(sentence: str, source: Source = "history") -> Reason | None:
+    """Find what no draft from this source may say, for any app."""
+    found = traits(sentence, FORBIDDEN) & ~ALLOWED.get(source, NO_TRAITS)
     return next((Reason[str(trait.name)] for trait in found), None)
 
 
@@ -146,6 +161,7 @@ class SentenceFilter:
         self.names = Names(history.pairs, history.own_name)
         self.contacts = Contacts(history.rules)
         self.retired = Retired(history.rules, self.names.mask)
+        self.kept, self.withdrawn = Kept(history.rules), Withdrawn(history.rules)
         self.supplied = _supplied(history)
         self.classified: dict[str, Classified] = {}
         self.uses: Counter[str] = Counter()
@@ -156,13 +172,21 @@ class SentenceFilter:
     def _read(self, pairs: Iterable[Pair]) -> set[str]:
         """Count and classify the pairs' sentences, and return them."""
         uses: Counter[str] = Counter()
-        for reply, count in Counter(self.names.masked[pair.reply.text] for pair in pairs).items():
+        for reply, count in Counter(map(self.masked, pairs)).items():
             sentences = [sentence.text for sentence in split(reply)]
             uses.update(dict.fromkeys(sentences, count))
             self.places.add(sentences, count)
         self.uses += uses
         self.read(uses)
         return set(uses)
+
+    def masked(self, pair: Pair) -> str:
+        """Return a past reply without its names, and with the developer's edits."""
+        return self.kept.edited(self.names.masked[pair.reply.text])
+
+    def vector(self, sentence: str) -> "Floats":
+        self.read([sentence])
+        return self.classified[sentence].vector
 
     def read(self, sentences: Iterable[str]) -> None:
         """Classify those that are new."""
@@ -175,7 +199,8 @@ class SentenceFilter:
         return traits(sentence) | found.traits if found else traits(sentence)
 
     def checks(self, sentences: Sentences) -> tuple[Check, ...]:
-        """Leave out a promise that the team makes all the time, such as "More is coming soon"."""
+        """Leave out what was marked as fine, and a promise that the team makes all the time."""
+        sentences = tuple(s for s in sentences if s.text not in self.kept)
         rare = checks(tuple(s for s in sentences if self.uses[s.text] < STANDING_PROMISE))
         return tuple(check for check in checks(sentences) if check != "promise" or check in rare)
 
@@ -187,7 +212,7 @@ class SentenceFilter:
             for before, text in adjacent(reply)
             if before and text in self.classified and self.objection(before) is Reason.STATUS
             if self.classified[text].kinds.argmax() in (Kind.NEXT_STEP, Kind.FRAGMENT)
-            if not self.traits(text) & stands
+            if not self.traits(text) & stands and text not in self.kept
         }
 
     def without(self, reply: Sentences, unwanted: Callable[[str], object]) -> Sentences:
@@ -227,9 +252,17 @@ class SentenceFilter:
         if candidate and not self._is_past(sentence, candidate):
             return self._objection(sentence, candidate.source, candidate.evidence, candidate.names)
         if sentence not in self._past:
-            by_pattern = self._objection(sentence, "history", "", self.names)
-            self._past[sentence] = by_pattern or self._objection_to_kind(sentence)
+            self._past[sentence] = self._objection_to_past(sentence)
         return self._past[sentence]
+
+    def _objection_to_past(self, sentence: str) -> Reason | None:
+        if sentence in self.kept:
+            retired = self.retired.has_sentence(sentence) or self.contacts.cleared_in(sentence)
+            return Reason.RETIRED if retired else None
+        if sentence in self.withdrawn:
+            return Reason.WITHDRAWN
+        by_pattern = self._objection(sentence, "history", "", self.names)
+        return by_pattern or self._objection_to_kind(sentence)
 
     def _is_past(self, sentence: str, candidate: Candidate) -> bool:
         if candidate.opening:  # the rest is the developer's or built in
@@ -260,10 +293,12 @@ class SentenceFilter:
     def _objection(
         self, sentence: str, source: Source, evidence: str, names: Names | None
     ) -> Reason | None:
-        # Starters for an edited review follow up on purpose.
-        if reason := forbidden(sentence, Trait.FOLLOW_UP if source == "starter" else NO_TRAITS):
+        if reason := forbidden(sentence, source):
             return reason
         if self.retired.has_sentence(sentence) or self.contacts.cleared_in(sentence):
+            return Reason.RETIRED
+        chosen = source in DECLARED or source == "completion" or sentence in self.kept
+        if self.classify and not chosen and self.retired.has_rewording(sentence, self.vector):
             return Reason.RETIRED
         if self.unsupplied(sentence, evidence):
             return Reason.CONTACT
@@ -278,6 +313,7 @@ class SentenceFilter:
 
 def _supplied(history: History) -> frozenset[str]:
     stated = [*history.profile.contacts.values(), history.profile.sign_off or ""]
+    stated += history.rules.kept.values()
     return supplied(history.pairs).union(*map(contacts_and_numbers, stated))
 
 
@@ -285,16 +321,24 @@ class Guard:
     """The guard for one review. `declined` holds drafts that the user has seen and refused."""
 
     def __init__(
-        self, sentence_filter: SentenceFilter, analysis: Analysis, declined: Collection[str] = ()
+        self,
+        sentence_filter: SentenceFilter,
+        analysis: Analysis,
+        declined: Collection[str] = (),
+        has_fix: bool = False,
     ) -> None:
         self.filter, self.analysis, self.declined = sentence_filter, analysis, declined
         self.review = analysis.review
         self.name = sentence_filter.names.first_name(self.review.author)
         self._serious = _is_serious(analysis)
-        self.ruled_out = ruled_out = _ruled_out_by(analysis)
+        self.ruled_out = ruled_out = _ruled_out_by(analysis) | (
+            Trait.UPDATE if has_fix else NO_TRAITS
+        )
         self._ruled_out_for: dict[Source, Trait] = {
             # The developer chose these words for such reviews, apology and referral included.
             "saved": ruled_out & (HARMFUL | Trait.DELIGHT | Trait.FEW_STARS),
+            "issue": ruled_out & (HARMFUL | Trait.DELIGHT | Trait.FEW_STARS),
+            "article": ruled_out & (HARMFUL | Trait.DELIGHT | Trait.CONTACT_US),
             # A sentence that the developer has begun is their choice, unless it could do harm.
             "completion": ruled_out & (HARMFUL | Trait.DELIGHT if analysis.flags else HARMFUL),
         }
@@ -313,16 +357,20 @@ class Guard:
             return refusal
         if candidate.source == "saved":  # it may have been written for one reviewer
             sentences = tuple(split(self.filter.names.mask_addressees(join(sentences))))
+            if self._has_named_fix(sentences):
+                return Reason.UNSUITABLE
         # In a completion, all but the last sentence is the developer's own typing.
         judged = sentences[-1:] if candidate.source == "completion" else sentences
         faults = {s.text: reason for s in judged if (reason := self.objection(s.text, candidate))}
         sentences = self.filter.without(sentences, faults.get)
-        if faults and (not sentences or candidate.source == "completion" or opening):
+        declared = candidate.source in DECLARED
+        hollow = declared and any(map(is_own, faults)) and not any(is_own(s) for s, _ in sentences)
+        if faults and (not sentences or hollow or candidate.source == "completion" or opening):
             return next(iter(faults.values()))
 
         if candidate.source == "completion":
             text = candidate.evidence + self._strip_emoji(candidate.addition)
-        elif any(foreign(sentence.text, candidate.language) for sentence in sentences):
+        elif not declared and any(foreign(s.text, candidate.language) for s in sentences):
             return Reason.LANGUAGE
         else:
             text = self._finish(sentences, candidate)
@@ -335,12 +383,15 @@ class Guard:
             return Reason.CONTACT
         if text in self.declined:
             return Reason.DECLINED
+        sure = declared and candidate.confidence >= SURE_MATCH
+        found = candidate.checks if declared else self.filter.checks(sentences)
         return Draft(
             text=text,
             source=candidate.source,
             confidence=candidate.confidence,
-            checks=self.filter.checks(sentences),
-            readiness="ready" if candidate.source == "saved" and not checks(sentences) else "check",
+            checks=found,
+            readiness="ready" if sure and not found else "check",
+            origin=candidate.origin,
             language=candidate.language,
         )
 
@@ -356,8 +407,19 @@ class Guard:
     def _rules_out(self, sentence: str, source: Source) -> bool:
         wrong_stars = stars_named(sentence) not in (None, self.review.rating)
         ruled_out = self._ruled_out_for.get(source, self.ruled_out)
+        if source in DECLARED and is_own(sentence):  # "Good news: it is fixed" is no mere cheer
+            ruled_out &= ~MOODS
         wrong_store = _stores_named(sentence) not in ((), (self.review.store,), tuple(Store))
         return wrong_stars or wrong_store or bool(self.filter.traits(sentence) & ruled_out)
+
+    def _has_named_fix(self, sentences: Sentences) -> bool:
+        """Tell whether they point to a version that this reviewer has already."""
+        if not (named := versions_in(join(sentences))):
+            return False
+        self.filter.read(text for text, _ in sentences)
+        found = (traits(s) | self.filter.classified[s].traits for s, _ in sentences)
+        points = any(each & (Trait.FIXED | Trait.UPDATE) for each in found)
+        return points and bool(has_version(self.review, max(named, key=version_parts)))
 
     def _quotes_review(self, sentence: str) -> bool:
         long = len(sentence) > SHORTEST_QUOTE

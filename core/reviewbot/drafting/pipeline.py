@@ -2,26 +2,31 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
-from reviewbot.drafting.candidates import starters
+from reviewbot.drafting.candidates import articles, issues, saved, starters
 from reviewbot.drafting.candidates.composed import Composer, learn_frames
 from reviewbot.drafting.candidates.history import PastReplies
-from reviewbot.drafting.candidates.saved import SavedAnswers
 from reviewbot.drafting.candidates.trrgen import Composition, Writer
 from reviewbot.drafting.completion import Completer
+from reviewbot.drafting.declared import Matches
 from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft, Opening
-from reviewbot.drafting.guard import Guard
+from reviewbot.drafting.framing import Framing
+from reviewbot.drafting.guard import Guard, Reason
 from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.overlap import Overlap
+from reviewbot.drafting.reports import Report, Standing
 from reviewbot.drafting.scoring import TOO_RISKY, WRONG_COST, Scored, Scorer, best_first, with_bonus
 from reviewbot.drafting.voice import LanguageHabit, Voice, latest_replies
+from reviewbot.issues import Issue
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
 from reviewbot.text.language import is_unclear
 from reviewbot.triage.analysis import Analysis, Tone
 
-MAX_SAVED = 2  # a review may raise two problems
+MAX_DECLARED = 2  # a review may raise two problems
+OFFER_DOUBTFUL = 0.2  # the chance from which a doubtful known issue is the last draft
 RESCORED = 8  # the leading past replies that TRRGen scores too
 TRRGEN_WEIGHT = 0.025  # more favours the developer's most typical wording over relevance
 BASES = 3  # replies that get an opening, by each of two orders
@@ -34,29 +39,35 @@ class Pipeline:
     def __init__(self, voice: Voice, embeddings: Floats, bundle: Bundle | None) -> None:
         self.voice = voice
         self.own = OwnVoice(voice, embeddings, bundle) if voice.usable else None
-        self.composer = Composer(voice.filter, learn_frames(latest_replies(voice)))
+        latest = latest_replies(voice)
+        self.composer = Composer(voice.filter, learn_frames(latest))
+        self.framing = cache(lambda language: Framing.learn(latest, language, voice.filter))
 
     def draft(
         self,
         analyses: Sequence[Analysis],
         openings: Sequence[Opening | None] | None = None,
-        saved: SavedAnswers | None = None,
+        matches: Sequence[Matches] | None = None,
         declined: Sequence[Collection[str]] | None = None,
     ) -> list[list[Draft]]:
         """Return each review's drafts, best first."""
-        scorers = self.scorers(analyses, declined)
+        matches = matches or [Matches()] * len(analyses)
+        scorers = self.scorers(analyses, declined, [each.fix_failed for each in matches])
         nothing = [None] * len(scorers)
         writer = self.own and self.own.writer
         compositions = writer.write(analyses) if writer else nothing
         return [
-            self._order(scorer, saved, self.pool(scorer, opening, composition))
-            for scorer, opening, composition in zip(
-                scorers, openings or nothing, compositions, strict=True
+            self._order(scorer, declared, self.pool(scorer, opening, composition))
+            for scorer, declared, opening, composition in zip(
+                scorers, matches, openings or nothing, compositions, strict=True
             )
         ]
 
     def scorers(
-        self, analyses: Sequence[Analysis], declined: Sequence[Collection[str]] | None = None
+        self,
+        analyses: Sequence[Analysis],
+        declined: Sequence[Collection[str]] | None = None,
+        have_fix: Sequence[bool] | None = None,
     ) -> list[Scorer]:
         own, count = self.own, len(analyses)
         if own:
@@ -67,12 +78,39 @@ class Pipeline:
                 for each in analyses
             ]
         matches = own.matcher.match(analyses) if own else [None] * count
+        about = zip(analyses, declined or [()] * count, have_fix or [False] * count, strict=True)
         return [
-            Scorer(Guard(self.voice.filter, analysis, texts), match, own.overlap if own else None)
-            for analysis, texts, match in zip(
-                analyses, declined or [()] * count, matches, strict=True
-            )
+            Scorer(Guard(self.voice.filter, *each), match, own.overlap if own else None)
+            for each, match in zip(about, matches, strict=True)
         ]
+
+    def issue_draft(self, issue: Issue, report: Report, guard: Guard | None = None) -> Draft | None:
+        """Return the issue's reply as this reviewer would get it, if they may."""
+        analysis, known = report.analysis, self.voice.filter
+        clear = not is_unclear(analysis.review.text, analysis.review.language)
+        languages = [analysis.language] if clear else []
+        languages += [self.own.habit.usual] if self.own else []
+        found = issues.candidates(issue, report, languages, known.contacts, self.framing)
+        return _passing(guard or Guard(known, analysis), found)
+
+    def _declared(self, guard: Guard, matches: Matches) -> list[Draft]:
+        """Draft from known issues, then from saved answers, then from one article."""
+        found = [
+            self.issue_draft(issue, report, guard)
+            for issue, report in matches.issues
+            if report.standing is Standing.REPORTS
+            or (report.standing is Standing.DOUBTFUL and report.chance >= OFFER_DOUBTFUL)
+        ]
+        contacts = guard.filter.contacts
+        found += [_passing(guard, [saved.candidate(*each, contacts)]) for each in matches.answers]
+        readable = [guard.analysis.language, self.own.habit.usual if self.own else "en"]
+        quoting = (
+            candidate
+            for article, chance in matches.articles
+            for candidate in articles.candidates(article, chance, guard, self.framing)
+            if candidate.language in readable
+        )
+        return [draft for draft in (*found, _passing(guard, quoting)) if draft]
 
     def pool(
         self, scorer: Scorer, written: Opening | None, composition: Composition | None = None
@@ -128,14 +166,12 @@ class Pipeline:
         wanted = (self._reply_language(analysis), analysis.language, "en")
         return next(language for language in wanted if language in starters.languages())
 
-    def _order(
-        self, scorer: Scorer, answers: SavedAnswers | None, pool: Sequence[Scored]
-    ) -> list[Draft]:
-        """Put saved answers first, then what a flag or an edit calls for, then the best."""
+    def _order(self, scorer: Scorer, matches: Matches, pool: Sequence[Scored]) -> list[Draft]:
+        """Put what was declared first, then what a flag or an edit calls for, then the best."""
         guard, analysis = scorer.guard, scorer.guard.analysis
-        candidates = answers.candidates(analysis, guard.filter.contacts) if answers else ()
-        passing = (draft for draft in map(guard.check, candidates) if isinstance(draft, Draft))
-        saved = list(islice(passing, MAX_SAVED))
+        declared = self._declared(guard, matches)
+        doubtful = [draft for draft in declared if "unsure_match" in draft.checks]
+        sure = [draft for draft in declared if draft not in doubtful][:MAX_DECLARED]
 
         def whole(kind: str, language: str) -> list[Draft]:
             found = scorer.score(starters.replies(kind, language, guard.filter.contacts))
@@ -143,13 +179,13 @@ class Pipeline:
 
         language, urgent = self._starter_language(analysis), starters.urgent_kind(analysis)
         if analysis.life_at_risk:
-            drafts = _first(saved, whole(urgent, language))
+            drafts = _first(sure, whole(urgent, language))
         else:
             usual = self.own.usual(scorer, pool) if self.own else None
             best = scorer.choose(pool, self._reply_language(analysis), usual)
             follow_ups = whole(starters.follow_up_kind(analysis), language)
             drafts = _first(
-                saved, whole(urgent, language)[:1], follow_ups[:1], map(scorer.draft, best)
+                sure, whole(urgent, language)[:1], follow_ups[:1], map(scorer.draft, best)
             )
 
         if "safety" in analysis.flags and "crisis" in analysis.facts and not analysis.life_at_risk:
@@ -162,7 +198,10 @@ class Pipeline:
                 scorer.draft, scorer.choose(built_in, theirs, None)
             )
             drafts = _first(drafts[: MAX_DRAFTS - 1], islice(extra, 1), drafts)
-        return _finished(drafts, needs_care=bool({"safety", "legal"} & {*analysis.flags}))
+        if doubtful and not sure and not analysis.life_at_risk:
+            drafts = _first(drafts[: MAX_DRAFTS - 1], doubtful[:1])
+        needs_care = bool({"safety", "legal"} & {*analysis.flags})
+        return _finished(drafts, needs_care, matches.fix_failed)
 
 
 class OwnVoice:
@@ -203,6 +242,16 @@ class OwnVoice:
         return next((s for s in ranked if not scorer.assumes(s) and scorer.passes(s)), None)
 
 
+def _passing(guard: Guard, candidates: Iterable[Candidate]) -> Draft | None:
+    """Return the first that passes, of several forms of one reply."""
+    for found in map(guard.check, candidates):
+        if isinstance(found, Draft):
+            return found
+        if found is Reason.DECLINED:
+            break
+    return None
+
+
 def _first(*sources: Iterable[Draft]) -> list[Draft]:
     """Take drafts in order until there are enough, skipping a text that is already there."""
     distinct: dict[str, Draft] = {}
@@ -212,11 +261,13 @@ def _first(*sources: Iterable[Draft]) -> list[Draft]:
     return list(distinct.values())[:MAX_DRAFTS]
 
 
-def _finished(drafts: Sequence[Draft], needs_care: bool) -> list[Draft]:
+def _finished(drafts: Sequence[Draft], needs_care: bool, fix_failed: bool) -> list[Draft]:
     """Hold each confidence to the one before it: a plainer draft is safer, but not better."""
     finished: list[Draft] = []
     for draft in drafts:
         confidence = min(each.confidence for each in (*finished, draft))
-        readiness = "check" if needs_care else draft.readiness
-        finished.append(draft.model_copy(update={"confidence": confidence, "readiness": readiness}))
+        readiness = "check" if needs_care or fix_failed else draft.readiness
+        checks = (*draft.checks, "fix_failed") if fix_failed else draft.checks
+        changes = {"confidence": confidence, "readiness": readiness, "checks": checks}
+        finished.append(draft.model_copy(update=changes))
     return finished

@@ -55,7 +55,7 @@ class Voice:
 
     def _read(self, history: History) -> None:
         self.history = history
-        masked = [self.filter.names.masked[pair.reply.text] for pair in history.pairs]
+        masked = list(map(self.filter.masked, history.pairs))
         self._cleaned.update({text: self._clean(text) for text in {*masked} - self._cleaned.keys()})
         self.replies = [self._cleaned[text] for text in masked]  # empty where nothing is left
         self.usable = [index for index, reply in enumerate(self.replies) if reply]

@@ -105,7 +105,9 @@ def drafts_table(drafted: Iterable[tuple["Analysis", Sequence["Draft"]]]) -> Ite
             cells[f"draft_{number}"] = draft.text
             cells[f"checks_{number}"] = " ".join(draft.checks)
             cells[f"confidence_{number}"] = draft.confidence
-            cells[f"source_{number}"] = draft.source
+            cells[f"source_{number}"] = (
+                f"{draft.source}: {draft.origin}" if draft.origin else draft.source
+            )
         yield [str(cells.get(name, "")) for name in HEADER]
 
 

@@ -110,10 +110,13 @@ def lines_of(source: Source, encoding: str, longest: int = limits.LINE) -> Itera
             ) from error
 
 
+def is_hidden(path: PurePath) -> bool:
+    """Tell a user's file from those that systems and spreadsheets leave beside it."""
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+
+
 def _is_table(path: PurePath) -> bool:
-    """Tell a user's table from the files that systems and spreadsheets leave beside it."""
-    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
-    return path.suffix.lower() in SUFFIXES and not hidden
+    return path.suffix.lower() in SUFFIXES and not is_hidden(path)
 
 
 def _checked_list(path: Path, found: Iterator[Source]) -> list[Source]:

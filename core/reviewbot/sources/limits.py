@@ -7,6 +7,8 @@ LINE = 1_000_000  # characters
 FILE = 2_000_000_000  # bytes, also of an archive once it is unpacked
 WHOLE_FILE = 100_000_000  # for JSON, XML and xlsx, which are held in memory
 UNPACKED_SHEET = 1_000_000_000
+ARTICLE_FILE = 5_000_000
+ARTICLES = 5_000  # of one app
 MEMBERS = 5_000  # files in a folder or an archive
 
 

@@ -202,7 +202,8 @@ def _analysis(review: Review, embedding: Floats, signs: Floats) -> Analysis:
 
 def recently_edited(review: Review) -> bool:
     """Tell whether it changed after its reply, and not so long ago that it is only history."""
-    return review.earlier is not None and (review.at is None or now() - review.at < RECENT_EDIT)
+    edited = review.earlier is not None and review.earlier.edited
+    return edited and (review.at is None or now() - review.at < RECENT_EDIT)
 
 
 def _tone(text: str, rating: int, complaint: float) -> tuple[Tone, bool]:

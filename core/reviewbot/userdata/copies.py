@@ -116,7 +116,7 @@ def _database_in(path: Path) -> "closing[Connection] | None":
 
             shared = Shared.model_validate_json(archive.read(BUNDLED_REVIEWS))
             reviews = (Review(app=shared.app, **dict(review)) for review in shared.reviews)
-            return open_rows(shared.app, reviews, shared.answers)
+            return open_rows(shared.app, reviews, shared.answers, shared.issues)
     return None
 
 

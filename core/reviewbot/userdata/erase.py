@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
-from reviewbot.database import DEFAULT_APP, Database, erasure
+from reviewbot.database import DEFAULT_APP, Database, erasure, statements
 from reviewbot.database.apps import Apps
 from reviewbot.database.erasure import Connection, Found
 from reviewbot.database.identity import is_distinctive, person
@@ -16,6 +16,7 @@ from reviewbot.database.profiles import names_of
 from reviewbot.database.tombstones import Tombstones
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import slug
+from reviewbot.issues import Issue, Mark
 from reviewbot.models import versions
 from reviewbot.profile import Answer
 from reviewbot.reviews import normalised
@@ -202,11 +203,40 @@ class ReviewErasure(Erasure):
                     found.append((app, answer, left if like and not self._quotes(text) else None))
         return found
 
+    def changed_issues(self) -> list[tuple[str, Issue]]:
+        """List each known issue that changes: its app, and what is left of it."""
+        found = []
+        for app in self.database.apps():
+            for issue in self.database.issues.of(app):
+                changes = {
+                    "like": tuple(text for text in issue.like if not self._is_example(text)),
+                    "marks": tuple(mark for mark in issue.marks if not self._is_erased(mark)),
+                    "replies": {
+                        state: tuple(filter(None, map(self._cleaned, texts)))
+                        for state, texts in issue.replies.items()
+                    },
+                }
+                if (left := issue.model_copy(update=changes)) != issue:
+                    found.append((app, left))
+        return found
+
+    def _is_erased(self, mark: Mark) -> bool:
+        """A mark may have outlived its review, if that review's import was undone."""
+        alone = not (self.search.id or self.search.text)
+        theirs = alone and normalised(mark.author or "") == normalised(self.search.author) != ""
+        return theirs or self._is_example(mark.text)
+
+    def _cleaned(self, text: str) -> str:
+        """Return the developer's own text without the author's name, or "" if it has the review."""
+        return "" if self._quotes(text) else self._without_names(text, "{name}", first_names=False)
+
     def own_texts_left(self) -> list[str]:
-        """List the saved answers and retired texts that have the words which were searched for."""
-        database, apps = self.database, self.database.apps()
-        texts = [answer.text for app in apps for answer in database.answers.of(app)]
-        texts += [text for app in apps for text in database.answers.retired(app)]
+        """List the developer's own texts that have the words which were searched for."""
+        database, texts = self.database, list[str]()
+        for app in database.apps():
+            texts += [each.text for each in database.profiles.statements(app) if not each.fate]
+            texts += [*database.answers.retired(app), *database.answers.kept(app).values()]
+            texts += [article.text for article in database.articles.of(app)]
         return [text for text in texts if self.phrase and self.phrase in normalised(text)]
 
     def _app(self, review: Found) -> str:
@@ -256,8 +286,42 @@ class ReviewErasure(Erasure):
                 answers.save(app, left)
             else:
                 answers.remove(app, answer.number or 0)
+        for app, issue in self.changed_issues():
+            self.database.issues.save(app, issue)
+        for app in self.database.apps():
+            self._clean_statements(app)
         for app in self.apps:
             self._mask_retired(app)
+            self._drop_kept(app)
+
+    def _clean_statements(self, app: str) -> None:
+        """Clean the record of former texts, to which the steps before have just added."""
+        connection = self.database.connection
+        for each in statements.recorded(connection, app):
+            text = (
+                ""
+                if self.phrase and self.phrase in normalised(each.text)
+                else self._cleaned(each.text)
+            )
+            if text != each.text:
+                statements.forget(connection, app, each)
+                if text:
+                    statements.record(connection, app, each.source, text)
+
+    def _drop_kept(self, app: str) -> None:
+        """Forget the kept sentences that only an erased reply had, or that name its reviewer."""
+        if kept := self.database.answers.kept(app):
+            from reviewbot.drafting.statements import quoted  # slow to import
+
+            erased = {each.key for each in self.live}
+            pairs = self.database.pairs(app)
+            others = quoted(kept, {p.reply.text for p in pairs if p.review.key not in erased})
+            for text, wording in kept.items():
+                if text not in others or {self._cleaned(text), self._cleaned(wording)} != {
+                    text,
+                    wording,
+                }:
+                    self.database.answers.unkeep(app, text)
 
     def _delete_rows(self) -> None:
         # A key may have gone to another review while the question waited.
@@ -275,11 +339,11 @@ class ReviewErasure(Erasure):
 
             history = self.database.history(app).recent()
             names = Names(history.pairs, history.own_name)
-            for text in retired:
+            for text, reach in retired.items():
                 self.database.answers.unretire(app, text)
                 if not self._quotes(text):
                     masked = self._without_names(names.mask(text), NAME, first_names=True)
-                    self.database.answers.retire(app, masked)
+                    self.database.answers.retire(app, masked, reach)
 
     def _without_names(self, text: str, slot: str, first_names: bool) -> str:
         names = [name for name in self.names if " " in name.strip()]

@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +12,13 @@ import httpx
 from huggingface_hub import hf_hub_download
 from pydantic import BaseModel, Field, ValidationError
 
-from reviewbot.database import Database
+from reviewbot.database import Database, statements
 from reviewbot.database.imports import run_import
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import scratch_folder
+from reviewbot.issues import Issue
 from reviewbot.models import versions
-from reviewbot.profile import Answer, Contacts, Rules
+from reviewbot.profile import Answer, Article, Contacts, Reach, Rules
 from reviewbot.reviews import Reply, Review, Store
 from reviewbot.sources.files import Source
 from reviewbot.sources.limits import require_size
@@ -50,6 +51,8 @@ class Shared(BaseModel, frozen=True):
     rules: Rules
     answers: list[Answer]
     reviews: list[SharedReview]
+    issues: list[Issue] = []
+    articles: list[Article] = []
 
 
 def export_bundle(database: Database, app: str, target: Path) -> int:
@@ -66,11 +69,15 @@ def export_bundle(database: Database, app: str, target: Path) -> int:
             own = {"marketplace": pair.review.store, "reply": Reply(text, pair.reply.at)}
             reviews.append(SharedReview.model_validate(vars(pair.review) | own))
     profile = rules.profile.model_copy(update={"sign_off": None, "since": None})
+    stated = database.profiles.statements(app)
+    changes = {"profile": profile, "former_sign_offs": (), "statements": stated}
     shared = Shared(
         app=app,
-        rules=rules.model_copy(update={"profile": profile, "former_sign_offs": ()}),
+        rules=rules.model_copy(update=changes),
         answers=[replace(answer, number=None) for answer in database.answers.of(app)],
         reviews=reviews,
+        issues=list(map(_without_authors, database.issues.of(app))),
+        articles=_without_folders(database.articles.of(app)),
     )
     with scratch_folder(target.parent) as scratch:
         voice = scratch / "voice.json"
@@ -80,12 +87,23 @@ def export_bundle(database: Database, app: str, target: Path) -> int:
     return len(reviews)
 
 
+def _without_authors(issue: Issue) -> Issue:
+    marks = tuple(mark.model_copy(update={"author": None}) for mark in issue.marks)
+    return issue.model_copy(update={"marks": marks})
+
+
+def _without_folders(articles: Sequence[Article]) -> list[Article]:
+    """Leave out the start of each path, which may name the user."""
+    return [each.model_copy(update={"path": Path(each.path).name}) for each in articles]
+
+
 def install_bundle(database: Database, source: Path, app: str | None) -> tuple[str, Shared]:
     """Add a bundle to the home. Nothing changes until every part has been checked."""
     import torch
 
-    from reviewbot.drafting.candidates.saved import check_answer
+    from reviewbot.drafting.candidates.saved import check_text
     from reviewbot.models.bundle import Bundle
+    from reviewbot.teaching.teacher import check_examples
 
     with scratch_folder(database.home) as folder:
         unpack(source, "bundle", MEMBERS, LARGEST, folder)
@@ -96,7 +114,10 @@ def install_bundle(database: Database, source: Path, app: str | None) -> tuple[s
             raise ReviewbotError(f"{source.name} is damaged, or from a newer reviewbot.") from error
         app = database.app_for(app or shared.app)
         for answer in shared.answers:
-            check_answer(answer, Contacts(shared.rules), limit=10_000)
+            check_examples(answer.like)
+            check_text(answer.text, "saved", Contacts(shared.rules), limit=10_000)
+        for text in (text for issue in shared.issues for text in issue.current_replies):
+            check_text(text, "issue", Contacts(shared.rules), limit=10_000)
         run_import(
             database, source.name, [[Review(app=app, **dict(review)) for review in shared.reviews]]
         )
@@ -109,7 +130,7 @@ def install_bundle(database: Database, source: Path, app: str | None) -> tuple[s
 
 
 def _merge_rules(database: Database, app: str, shared: Shared) -> None:
-    """Add the bundle's profile and answers. Fields that the user has set stay as they are."""
+    """Add the bundle's profile and teaching. What the user has set stays as it is."""
     mine, theirs = database.profiles.get(app), shared.rules.profile
     merged = {field: value or getattr(theirs, field) for field, value in mine}
     merged |= {
@@ -121,10 +142,30 @@ def _merge_rules(database: Database, app: str, shared: Shared) -> None:
         database.profiles.set(app, mine.model_copy(update=merged))
         current = {value: name for name, value in theirs.contacts.items() if value}
         database.profiles.remember(app, shared.rules.former_contacts | current)
-        for text in shared.rules.retired:
-            database.answers.retire(app, text)
-        for answer in database.answers.unknown(app, shared.answers):
-            database.answers.save(app, answer)
+        _merge_teaching(database, app, shared)
+
+
+def _merge_teaching(database: Database, app: str, shared: Shared) -> None:
+    answers, rules, own = database.answers, shared.rules, database.profiles.rules(app)
+    for text in rules.retired:
+        if text not in own.retired:
+            answers.retire(app, text, rules.reach.get(text, Reach.WORDS))
+    for text, wording in (rules.kept | own.kept).items():
+        answers.keep(app, text, wording)
+    for answer in answers.unknown(app, shared.answers):
+        answers.save(app, answer)
+    for issue in shared.issues:
+        if not database.issues.find(app, issue.name):
+            database.issues.save(app, issue)
+    # An answer has another number here, so a statement is given to the answer that has its text.
+    labels = {answer.text: answer.label for answer in answers.of(app)}
+    for each in rules.statements:
+        numbered = each.source.startswith("saved answer")
+        source = labels.get(each.text, "a shared answer") if numbered else each.source
+        statements.record(database.connection, app, source, each.text, each.inherited)
+    known = {Path(article.path).name for article in database.articles.of(app)}
+    for path in {article.path for article in shared.articles} - known:
+        database.articles.replace(app, path, [a for a in shared.articles if a.path == path])
 
 
 @contextmanager

@@ -14,11 +14,11 @@ const STATUS_MS = 10000;
  * @typedef {{ text: string, rating: number | null, author: string, version?: string,
  *   written_in?: string, store?: string, key?: number }} Review
  * @typedef {{ text: string, source: string, confidence: number, checks: string[],
- *   readiness: string }} Draft
+ *   readiness: string, origin?: string }} Draft
  * @typedef {{ text: string, sentiment: number, product: number }} Span
  * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Span[] }} Triage
  * @typedef {{ review: Review, triage: Triage, limit: number,
- *   earlier: { reply: string, rating: number | null } | null }} Queued
+ *   earlier: { reply: string, rating: number | null, edited: boolean } | null }} Queued
  * @typedef {{ app: string, name: string, replies: number, model: number | null,
  *   trained: number | null }} App
  * @typedef {"connecting" | "ready" | "offline" | "unpaired" | "other-version"} Phase
@@ -27,10 +27,12 @@ const STATUS_MS = 10000;
  *   { type: "draft", declined?: string[] } | { type: "queue", store?: string }
  *   | { type: "add_app" }
  *   | { type: "tailor", text: string, change: string }
- *   | { type: "complete" | "save" | "retire", text: string }
+ *   | { type: "complete" | "save" | "would_retire" | "unretire", text: string }
+ *   | { type: "retire", text: string, reach: "exact" | "alike" }
  *   | { type: "learn" | "approve", text: string, offered?: string[] })} Request
  * @typedef {{ type: "done", triage?: Triage, limit?: number, completion?: string,
- *   queue?: Queued[], waiting?: number }} Done
+ *   queue?: Queued[], waiting?: number,
+ *   result?: { sentences: string[], others: string[] } }} Done
  * @typedef {{ type: "draft", draft: Draft } | Done | { type: "error", message: string }} Answer
  * @typedef {{ state: State,
  *   ask: (request: Request, onAnswer: (answer: Answer) => void) => () => void }} Server

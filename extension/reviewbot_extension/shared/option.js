@@ -8,6 +8,8 @@ const SOURCES = {
   trrgen: "Written by TRRGen",
   history: "From a past reply",
   saved: "Your saved answer",
+  issue: "Your known issue",
+  article: "From your article",
   starter: "With starter sentences",
   llm: "Tailored by your larger model",
 };
@@ -21,6 +23,9 @@ const CHECKS = {
   version: "names a version",
   date: "names a date",
   erases_data: "may erase data",
+  unsure_match: "may be for another problem",
+  may_have_fix: "tells of a fix that they may have already",
+  fix_failed: "answers someone who has your fix and still reports the problem",
 };
 
 /**
@@ -29,7 +34,8 @@ const CHECKS = {
  * @param {number} limit
  * @param {() => void} take
  */
-export function optionView({ text, source, checks, readiness }, number, limit, take) {
+export function optionView({ text, source, origin, checks, readiness }, number, limit, take) {
+  const from = [SOURCES[source] ?? source, origin && `“${origin}”`].filter(Boolean).join(" ");
   const option = element(
     "div",
     { role: "option", tabindex: "0", "aria-selected": "false" },
@@ -38,7 +44,7 @@ export function optionView({ text, source, checks, readiness }, number, limit, t
       "div",
       { class: "facts" },
       element("span", { class: `readiness ${readiness}` }, READINESS[readiness] ?? ""),
-      [number, SOURCES[source] ?? source, `${text.length}/${limit}`].join(" · "),
+      [number, from, `${text.length}/${limit}`].join(" · "),
       ...checks.map((check) => element("span", { class: "check" }, `It ${CHECKS[check] ?? check}`)),
     ),
   );

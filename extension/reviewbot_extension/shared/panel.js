@@ -11,6 +11,12 @@ import { triageView } from "./triage.js";
 const CHANGES = { fit: "Fit to the review", shorten: "Shorten", translate: "Translate" };
 const MAX_OFFERED = 30; // the drafts that are remembered as offered
 
+/** @param {(Node | string)[]} items */
+function list(items) {
+  const rows = items.map((item) => element("li", { dir: "auto" }, item));
+  return element("ul", { tabindex: "0" }, ...rows);
+}
+
 export class Panel {
   /** @type {"waiting" | "asking" | "done"} */
   phase = "waiting";
@@ -30,7 +36,7 @@ export class Panel {
   #count = element("span", { class: "count" });
   #list = element("div", { role: "listbox", "aria-label": "Suggested replies", hidden: "" });
   #actions = element("div", { class: "actions" });
-  #note = element("p", { role: "status", class: "note" }, "Drafting…");
+  #note = element("div", { role: "status", class: "note" }, "Drafting…");
   #body = element("div", { class: "drafts" }, this.#list, this.#actions);
   #toggle = button("Dismiss", () => this.dismiss());
   host = shadowHost(
@@ -68,12 +74,16 @@ export class Panel {
     this.#list.addEventListener("mousedown", (event) => box && event.preventDefault());
   }
 
-  /** @param {string[]} declined */
-  ask(declined = []) {
+  /**
+   * @param {string[]} declined
+   * @param {() => void} [then] is called once the drafts are shown
+   */
+  ask(declined = [], then) {
     this.phase = "asking";
     this.#request({ type: "draft", ...this.#about, declined }, (drafts, done) => {
       this.phase = done || this.#server.state.phase === "ready" ? "done" : "waiting";
       if (done) this.#onDrafts(drafts, done, declined.length > 0);
+      if (done) then?.();
       this.onChange(false);
     });
   }
@@ -172,8 +182,17 @@ export class Panel {
     /** @type {Record<string, () => void>} */
     const more = {
       "Save as an answer": () =>
-        this.#saveOrRetire("save", text, "Saved. It will come first for reviews like this."),
-      Retire: () => this.#saveOrRetire("retire", text, "Retired. It will not be offered again."),
+        this.#teach({ type: "save", ...this.#about, text }, () =>
+          this.#setNote("Saved. It will come first for reviews like this."),
+        ),
+      Retire: () => this.#askToRetire(text),
+      "Drop one sentence": () =>
+        this.#preview(text, ({ sentences }) =>
+          this.#setNote(
+            "Which sentence should never be offered again?",
+            list(sentences.map((each) => button(each, () => this.#askToRetire(each)))),
+          ),
+        ),
     };
     for (const [change, label] of Object.entries(this.#server.state.tailoring ? CHANGES : {})) {
       more[label] = () => {
@@ -189,16 +208,54 @@ export class Panel {
   }
 
   /**
-   * @param {"save" | "retire"} type
    * @param {string} text
-   * @param {string} outcome
+   * @param {(result: NonNullable<Done["result"]>) => void} then
    */
-  #saveOrRetire(type, text, outcome) {
+  #preview(text, then) {
     this.touched = true;
-    this.#request({ type, ...this.#about, text }, (_, done) => {
+    this.#request({ type: "would_retire", app: this.#about.app, text }, (_, done) => {
+      if (done?.result) then(done.result);
+    });
+  }
+
+  /** @param {string} text */
+  #askToRetire(text) {
+    this.#preview(text, ({ others }) => {
+      if (!others.length) return this.#retire(text, "alike");
+      this.#setNote(
+        "These sentences are much the same:",
+        list(others),
+        button(`Retire all ${others.length + 1}`, () => this.#retire(text, "alike")),
+        button("Only the one I chose", () => this.#retire(text, "exact")),
+        button("Cancel", () => this.#setNote("")),
+      );
+    });
+  }
+
+  /**
+   * @param {string} text
+   * @param {"exact" | "alike"} reach
+   */
+  #retire(text, reach) {
+    const undo = () =>
+      this.#teach({ type: "unretire", app: this.#about.app, text }, () => this.ask());
+    this.#teach({ type: "retire", ...this.#about, text, reach }, () => {
+      this.#show([]);
+      this.ask([], () =>
+        this.#setNote("Retired. It will not be offered again. ", button("Undo", undo)),
+      );
+    });
+  }
+
+  /**
+   * @param {Request} request
+   * @param {() => void} then
+   */
+  #teach(request, then) {
+    this.touched = true;
+    this.#request(request, (_, done) => {
       if (!done) return;
-      if (type === "retire") this.#show(this.#drafts.filter((draft) => draft.text !== text));
-      this.#setNote(outcome);
+      then();
       this.onChange(true);
     });
   }

@@ -53,10 +53,11 @@ function show({ app, review, earlier }) {
     },
   });
   const stars = earlier?.rating ? `${earlier.rating} → ${review.rating} stars. ` : "";
+  const why = earlier?.edited ? `Edited. ${stars}You had replied` : "Your new reply replaces";
   document.body.replaceChildren(
     element("h3", {}, `${"★".repeat(review.rating ?? 0).padEnd(5, "☆")} ${review.author}`),
     element("p", { dir: "auto", style: "white-space: pre-wrap; font-size: 15px" }, review.text),
-    earlier ? element("p", {}, `Edited. ${stars}You had replied: ${earlier.reply}`) : "",
+    earlier ? element("p", {}, `${why}: ${earlier.reply}`) : "",
     panel.host,
   );
   panel.ask();

@@ -56,7 +56,7 @@ def test_no_source_gets_past_a_rule(guard, source, text, reason):
     ],
 )
 def test_a_saved_draft_never_greets_its_first_reviewer(fresh, author, written, expected):
-    Inbox(fresh.database).save_as_answer(Review(SYNC, 2, "default", author=author), written)
+    Inbox(fresh.database).answers.save_reply(Review(SYNC, 2, "default", author=author), written)
     assert fresh.texts(SYNC, 2, author="Ana Roy")[0] == (expected or written)
 
 

@@ -72,7 +72,7 @@ def test_a_saved_answer_leads_at_once_in_any_language_within_its_limits(loaded):
     )
     loaded.cli("answers", "add", "--like", SYNC, "--say", say, "--version", "4.2")
     draft = first("Nothing I add on the phone shows up on the tablet, it never syncs")
-    assert (draft.source, draft.checks) == ("saved", ("version",))
+    assert (draft.source, draft.checks) == ("saved", ())
     assert draft.text == say.format(name="Ana", support="help@fernly.example")
     assert first("Mis plantas no se sincronizan entre el móvil y la tableta").source == "saved"
     for other in (
@@ -121,7 +121,7 @@ def test_a_retired_reply_or_sentence_comes_from_no_source(loaded):
     assert whole.split(",", 1)[1] not in offered()
     assert "Retired: Hi ⟨name⟩, sorry" in loaded.cli("answers", "list").stdout
     assert "billing@fernly.example" in offered()
-    loaded.cli("answers", "retire", "BILLING@fernly.example")
+    loaded.cli("answers", "retire", "BILLING@fernly.example", "--yes")
     assert "billing@" not in offered()
     loaded.cli("answers", "retire", "--undo", whole)
     assert whole.replace("Nadia", "Ben") in offered()
@@ -143,10 +143,10 @@ def test_since_forgets_older_habits(fresh, tmp_path):
     rows += [[f"It crashes {n}", 1, "Please restart your phone.", "2020-01-01"] for n in range(9)]
     rows += [["It crashes today", 1, "Which phone is it?", "2025-01-01"]]
     fresh.cli("finetune", write_csv(tmp_path / "a.csv", rows), "--since", "2024-01-01")
-    assert "restart your phone" not in " ".join(fresh.texts(*CRASH))
+    assert "restart your phone" not in " ".join(fresh.texts("It crashes 3", 1))
     assert "nothing was forgotten" in fresh.cli.fails("finetune", "--since", "2030-01-01")
     fresh.cli("finetune", "--since", "all")
-    assert "restart your phone" in " ".join(fresh.texts(*CRASH))
+    assert "restart your phone" in " ".join(fresh.texts("It crashes 3", 1))
 
 
 def test_an_answer_about_one_named_thing_is_not_given_for_the_app_at_large(fresh):

@@ -113,3 +113,16 @@ def test_one_word_does_not_change_the_teams_language(fresh):
     fresh.learn([(f"Me encanta esta aplicación, la uso {n}", 5, reply) for n in range(9)])
     assert fresh.texts("Me encanta, la uso todos los días", 5)[0] == reply
     assert fresh.texts("Excelente", 5)[0] == "Thanks a lot for the review!"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_plain_step_is_left_for_any_review_and_a_follow_ups_note_is_never_reused(language):
+    ours = library(language)
+    asks = Trait.CONTACT_US | Trait.QUESTION | Trait.CHEER | Trait.DELIGHT | Trait.REGRET
+    assert not (traits(ours.steps["noted"]) | traits(ours.steps["useful"])) & asks
+    assert Trait.FOLLOW_UP in traits(ours.replaces)
+
+
+def test_someone_who_wrote_to_support_in_vain_gets_drafts_with_no_history(fresh):
+    review = "My account is blocked. I emailed support three times and nobody replies."
+    assert len(fresh.texts(review, 1)) >= 2

@@ -280,7 +280,7 @@ def test_what_was_withdrawn_since_the_approval_is_held(cli, store, tmp_path):
     with Database(cli.home) as database:
         inbox = Inbox(database)
         said = ("Hi {name}, sync is down today. Thanks!", "Maps are free.", "Try the blue button.")
-        inbox.save_answers(PACKAGE, [Answer(("x",), text) for text in said])
+        inbox.answers.save(PACKAGE, [Answer(("x",), text) for text in said])
         approve(
             cli,
             "Hi Ana, sync is down today. Bye.",

@@ -59,5 +59,5 @@ def test_drafts_come_most_pressing_first_and_an_edited_review_returns(trained, t
         ("gp:2", []),
         ("gp:1", []),
     ]
-    assert lines[1]["earlier"] == {"reply": "Sorry!", "rating": 1}
+    assert lines[1]["earlier"] == {"reply": "Sorry!", "rating": 1, "edited": True}
     assert "coming back with an update" in lines[1]["drafts"][0]["text"]

@@ -271,7 +271,7 @@ class Sequence:
                     action(Inbox(database), review, "Hi Quentin, only you can see it.")
 
     def save_answer(self):
-        self.with_private_review(Inbox.save_as_answer)
+        self.with_private_review(lambda inbox, *given: inbox.answers.save_reply(*given))
 
     def approve(self):
         self.with_private_review(Inbox.approve)
@@ -351,3 +351,16 @@ def test_after_any_commands_and_kills_and_an_erase_no_file_has_the_text(cli, tmp
     cli.attempt("erase", *how, "--yes")
     assert traces(cli.home, "Xylophonist") == traces(cli.home, "Quentin") == []
     assert strangers(cli.home) == before
+
+
+def test_erasing_reaches_known_issues_former_replies_and_kept_sentences(cli, imported):
+    imported([*PRIVATE[:4], "Sorry, Quentin. Your landlord cannot see it.", PRIVATE[5]], OTHER)
+    add = ("issues", "add", "privacy", "--like", TEXT, "--like", "Others can read my notes")
+    cli(*add, "--say", f'You wrote "{TEXT}", which we will look at.', "--yes")
+    cli("issues", "edit", "privacy", "--say", "Notes are private.")
+    cli("issues", "attach", "privacy", "--id", "gp:private")
+    cli("answers", "keep", "Your landlord cannot see it.")
+    said = cli("erase", "--author", "Quentin Zabala", "--yes").stderr
+    assert 'known issue "privacy" loses' in said
+    assert traces(cli.home, "landlord") == traces(cli.home, "Quentin") == []
+    assert "Others can read my notes" in cli("issues", "list").stdout

@@ -29,7 +29,7 @@ def model_files(cli):
 
 
 def test_a_team_shares_a_voice_without_the_sign_off(own, tmp_path):
-    own("answers", "retire", "billing@fernly.example")
+    own("answers", "retire", "billing@fernly.example", "--yes")
     own("app", "--contact", "care@new.example")
     before = own.drafts(SAMPLE / "inbox.csv")
     own("app", "--sign-off", "– Wilhelmina")

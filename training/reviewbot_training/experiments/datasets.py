@@ -46,6 +46,11 @@ def history_reviews(data: Path) -> dict[str, Review]:
     return {key_of(review): review for path in paths for review in read_file(path).reviews}
 
 
+def inbox_reviews(data: Path) -> dict[str, Review]:
+    paths = sorted(data.glob("*apps/*/inbox.csv"))
+    return {key_of(review): review for path in paths for review in read_file(path).reviews}
+
+
 def table_rows(path: Path) -> Iterator[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         yield from csv.DictReader(file, delimiter="\t")

@@ -30,18 +30,23 @@ class EncodedTexts:
 
 
 def minimise(
-    loss: Callable[[Tensor], Tensor], model: nn.Module, rows: int, passes: int, rate: float
+    loss: Callable[[Tensor], Tensor],
+    model: nn.Module,
+    rows: int,
+    passes: int,
+    rate: float,
+    batch: int = BATCH,
 ) -> None:
     """Train the model. `loss` is given the indices of a batch."""
     optimizer = torch.optim.AdamW(model.train().parameters(), rate, weight_decay=0.1)
-    batches = [batch for _ in range(passes) for batch in torch.randperm(rows).split(BATCH)]
+    batches = [each for _ in range(passes) for each in torch.randperm(rows).split(batch)]
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 20, 1 - step / len(batches))
     )
-    for batch in batches:
+    for indices in batches:
         optimizer.zero_grad()
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            value = loss(batch)
+            value = loss(indices)
         value.backward()
         optimizer.step()
         rates.step()

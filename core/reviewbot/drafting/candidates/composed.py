@@ -11,9 +11,9 @@ from reviewbot.drafting.draft import Candidate, Opening, Source
 from reviewbot.drafting.guard import SentenceFilter
 from reviewbot.models.kinds import Kind
 from reviewbot.text.editing import tidy, without_sign_off
-from reviewbot.text.phrases import words
-from reviewbot.text.sentences import NAME, Sentence, Sentences, join, tokenize
+from reviewbot.text.sentences import Sentence, Sentences, join
 from reviewbot.text.traits import Trait
+from reviewbot.text.wording import capitalised, split_greeting
 
 _WHO = r"(?:(?:we|i)(?:['’]re|['’]m| are| am) )?(?:(?:really|so|very|truly|terribly|extremely) )*"
 _HEAR = r"(?: to (?:hear|read|learn|know|see))?"
@@ -43,10 +43,10 @@ def learn_frames(replies: Sequence[Sentences]) -> dict[Trait, Frame]:
     """Find how the developer most often begins and ends a sentence of each mood."""
     leads: dict[Trait, Counter[str]] = defaultdict(Counter)
     endings: dict[Trait, Counter[str]] = defaultdict(Counter)
-    for text in (_greeting(sentence.text)[1] for reply in replies for sentence in reply):
+    for text in (split_greeting(sentence.text)[1] for reply in replies for sentence in reply):
         for mood, pattern in LEADS.items():
             if lead := pattern.match(text):
-                leads[mood][_capitalised(lead[0])] += 1
+                leads[mood][capitalised(lead[0])] += 1
                 ending = found[0] if (found := ENDING.search(text)) else "."
                 endings[mood]["." if (mood, ending) == (Trait.REGRET, "!") else ending] += 1
     return {
@@ -57,7 +57,7 @@ def learn_frames(replies: Sequence[Sentences]) -> dict[Trait, Frame]:
 
 def is_opening(sentence: str) -> bool:
     """Tell whether TRRGen could have written it, in some developer's frame."""
-    text = _greeting(sentence)[1]
+    text = split_greeting(sentence)[1]
     leads = filter(None, (pattern.match(text) for pattern in LEADS.values()))
     return any(text.startswith(POINTS, lead.end()) for lead in leads)
 
@@ -81,13 +81,13 @@ class Composer:
         if place == len(body):  # it ends the body, so the sign-off's line break moves behind it
             before[-1], gap = before[-1]._replace(gap=" "), before[-1].gap
         else:
-            greeting, first = _greeting(after[0].text)
+            greeting, first = split_greeting(after[0].text)
             follows_comma = (join(before) + greeting).rstrip().endswith(",")
             if follows_comma and first[0].islower() and not regex.match(r"I\b", text):
                 text = text[0].lower() + text[1:]
             text, gap = greeting + text, after[0].gap if same else _gap_after(text)
-            opening = replace(opening, follower=(_capitalised(first), after[0].text))
-            after[0] = after[0]._replace(text=_capitalised(first))
+            opening = replace(opening, follower=(capitalised(first), after[0].text))
+            after[0] = after[0]._replace(text=capitalised(first))
         # One apology is enough, and a suggestion needs none.
         rest = [s for s in after[bool(same) :] if not self._only_expresses(s.text, Trait.REGRET)]
         if any(Trait.REGRET in self.filter.traits(s.text) for s in (*before, *rest)):
@@ -131,21 +131,6 @@ class Composer:
 def _with_opening(base: Candidate, reply: Sentences, opening: Opening, worded: str) -> Candidate:
     source: Source = "starter" if opening.risk is None else "trrgen"
     return replace(base, sentences=reply, source=source, opening=replace(opening, worded=worded))
-
-
-def _greeting(sentence: str) -> tuple[str, str]:
-    """Split "Hi there, sorry" into its greeting, which may be empty, and the rest."""
-    tokens = tokenize(sentence)
-    greets = words("greeting", "salutation")
-    if tokens and (tokens[0].key in greets or tokens[0].text == NAME):
-        for token in tokens[1:]:
-            if token.is_word and token.key not in greets | words("addressee", "title"):
-                return sentence[: token.start], sentence[token.start :]
-    return "", sentence
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _gap_after(sentence: str) -> str:

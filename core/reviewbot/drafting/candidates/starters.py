@@ -4,7 +4,7 @@ Their texts are in starters/.
 """
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -43,6 +43,8 @@ STEPS = {
 
 class Library(BaseModel, frozen=True, defer_build=True):
     other_address: str = ""  # words for "you" of another politeness than these sentences have
+    replaces: str  # ends a follow-up
+    article: str  # introduces a title and its link
     openings: dict[str, str]
     steps: dict[str, str]
     replies: dict[str, list[str]]
@@ -97,9 +99,9 @@ def replies(kind: str, language: str, contacts: Contacts) -> list[Candidate]:
     return [Candidate(_filled(text, contact), "starter", language) for text in texts]
 
 
-def all_sentences(contacts: Contacts) -> Iterator[Sentences]:
-    """Yield each part in each language, with each contact that it could have."""
-    for each in map(library, languages()):
+def all_sentences(contacts: Contacts, wanted: Iterable[str] | None = None) -> Iterator[Sentences]:
+    """Yield each part in each language, or each `wanted`, with each contact that it could have."""
+    for each in map(library, languages() if wanted is None else wanted):
         whole = (text for texts in each.replies.values() for text in texts)
         for text in (*each.openings.values(), *each.steps.values(), *whole):
             yield from {_filled(text, contact) for contact in ("", *contacts.named.values())}
@@ -151,7 +153,7 @@ def urgent_kind(analysis: Analysis) -> str:
 
 def follow_up_kind(analysis: Analysis) -> str:
     earlier = analysis.review.earlier
-    if not earlier:
+    if not earlier or not earlier.edited:
         return ""
     if earlier.rating in (None, analysis.rating):
         return "edited_worse" if analysis.tone is Tone.COMPLAINT else "edited"
