@@ -51,7 +51,7 @@ def main(apps: Path) -> None:
     with tempfile.TemporaryDirectory() as home, Database(Path(home)) as database:
         assistant = Assistant(database)
         measured = [measure(app, assistant) for app in sorted(apps.iterdir())]
-    print("| Past replies | First draft is your own, % | chrF | BLEU-4 | Relevance | Saved |")
+    print("| Past replies | First draft is no starter, % | chrF | BLEU-4 | Relevance | Saved |")
     print("|---" * 6 + "|")
     for size, *rows in zip(SIZES, *measured, strict=True):
         print(f"| {size} |", *(f"{mean(column):.1f} |" for column in zip(*rows, strict=True)))

@@ -220,6 +220,8 @@ def _show_replies(rows: Rows, choice: int, written: str) -> dict[int, str | None
         elif written or (choice < len(drafts) and not drafts[choice].checks):
             replies[number] = written or drafts[choice].text
             shown = plain(replies[number])
+            if not written and drafts[choice].readiness == "check":
+                shown.append(plain("\nCheck this", "yellow"))
         elif choice < len(drafts):
             shown = plain(f"Left out: the draft {describe_checks(drafts[choice].checks)}", "yellow")
         else:

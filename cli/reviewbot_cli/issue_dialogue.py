@@ -46,11 +46,13 @@ class IssueDialogue:
     def preview(self, change: IssueChange) -> Issue:
         return self.inbox.issues.preview(self.app, change)
 
-    def survey(self, issue: Issue) -> list[Finding]:
+    def survey(self, issue: Issue, drafted: bool = False) -> list[Finding]:
         if not self.inbox.database.reviews_by_store(self.app):
             return []
         with progress_bars() as progress:
-            return survey(self.assistant, self.inbox, self.app, issue, self.since, progress)
+            return survey(
+                self.assistant, self.inbox, self.app, issue, self.since, progress, drafted
+            )
 
     def show(self, issue: Issue, every: bool = False) -> list[Finding]:
         findings = self.survey(issue)
@@ -89,12 +91,14 @@ class IssueDialogue:
 
     def show_follow_ups(self, issue: Issue) -> list[Review]:
         """Show what each would get, and who is left out. Return those that are due a reply."""
-        findings = self.survey(issue)
+        findings = self.survey(issue, drafted=True)
         due, table = [], _table("Replies to queue", "Would get")
         for each in findings:
             if each.draft:
                 due.append(review := each.report.review)
                 text = plain(each.draft.text)
+                if each.draft.readiness == "check":
+                    text.append(plain(f"\nCheck this: {_match(each, issue)} match", "yellow"))
                 if review.reply:
                     text.append(plain(f"\nIt replaces: {review.reply.text}", "cyan"))
                 table.add_row(*_review_cells(review), text)
@@ -105,7 +109,7 @@ class IssueDialogue:
     def approve(self, issue: Issue, yes: bool) -> None:
         from reviewbot_cli.dialogue import Dialogue
 
-        waiting = [each for each in self.survey(issue) if each.waiting]
+        waiting = [each for each in self.survey(issue, drafted=True) if each.waiting]
         _show_left_out(waiting, issue)
         if not (ready := [(each.report.analysis, [each.draft]) for each in waiting if each.draft]):
             say(f'No waiting review is due the reply of "{issue.name}".')

@@ -72,6 +72,7 @@ class Assistant:
         self._pipelines = AppCache[Pipeline]()
         self._rankers = AppCache[Ranker]()
         self._declared = AppCache[Declared]()
+        self._reported: dict[Review, Analysis] = {}  # so that a decision need not wait for them
         self._help_centres = AppCache[HelpCentre]()
 
     def analyse(
@@ -183,7 +184,10 @@ class Assistant:
             )
             chances = {review.key: chance for review, chance in zip(compared, found, strict=True)}
             near = [r for r in stored if reports.concerns(r, chances.get(r.key, 0))]
-            analyses = self.analyse(near)
+            known = {review: self._reported.get(review) for review in near}
+            fresh = iter(self.analyse([review for review in near if not known[review]]))
+            analyses = [known[review] or next(fresh) for review in near]
+        self._reported = {analysis.review: analysis for analysis in analyses}
         standing = (reports.of(each, chances.get(each.review.key, 0)) for each in analyses)
         return sorted(filter(None, standing), key=lambda report: -report.chance)
 

@@ -207,8 +207,8 @@ class Inbox:
 
     def checks(self, app: str, text: str) -> tuple["Check", ...]:
         """List what to confirm in a reply, but not in the developer's own current words."""
-        from reviewbot.drafting.guard import checks
         from reviewbot.drafting.retired import Kept
+        from reviewbot.drafting.sentence_filter import checks
         from reviewbot.drafting.statements import statement_key
         from reviewbot.text.sentences import split
 

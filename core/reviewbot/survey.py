@@ -33,8 +33,12 @@ def survey(
     issue: Issue,
     since: int | None = None,
     progress: Progress = no_progress,
+    drafted: bool = True,
 ) -> list[Finding]:
-    """The issue may be a preview. A fixed one also has a reply for those that were answered."""
+    """The issue may be a preview. A fixed one also has a reply for those that were answered.
+
+    Unless it is `drafted`, no finding has a draft, which spares reading the history.
+    """
     stored = inbox.stored(app)
     since = first_day(issue, stored) if since is None else since
     decisions = {each.review.key: each for each in inbox.decisions(app) if not each.held}
@@ -52,8 +56,8 @@ def survey(
                 left_out = "was marked as needing no reply"
         if not left_out and not waiting and issue.state is not State.FIXED:
             left_out = "was answered"
-        draft = None if left_out else assistant.issue_draft(issue, report, progress)
-        if not (left_out or draft):
+        draft = assistant.issue_draft(issue, report, progress) if drafted and not left_out else None
+        if drafted and not (left_out or draft):
             left_out = "rules out the reply, or the reply is too long for its store"
         findings.append(Finding(report, waiting, left_out, draft))
     return findings

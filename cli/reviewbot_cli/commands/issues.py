@@ -69,7 +69,7 @@ def add(
             confirm(f'Declare "{name}"?', yes)
         issue = dialogue.inbox.change_issue(dialogue.app, change)
         say(f'"{issue.name}" is declared. Its reply now leads for the reviews that report it.')
-        if waiting := sum(bool(each.draft) for each in findings):
+        if waiting := sum(not each.left_out for each in findings):
             command = dialogue.command("approve", issue)
             say(f"To answer {count(waiting, 'waiting review')}: {command}")
 

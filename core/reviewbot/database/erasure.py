@@ -137,14 +137,18 @@ def overwrite_deleted_text(connection: Connection) -> None:
     connection.execute("PRAGMA secure_delete = ON")
 
 
+def delete_vectors(connection: Connection) -> None:
+    connection.execute("DELETE FROM vectors")  # they are not kept by review, and are made again
+
+
 def delete_reviews(connection: Connection, reviews: Iterable[Found]) -> None:
     """Delete the reviews. Their replies, decisions, sends and analyses go with them."""
-    connection.execute("DELETE FROM vectors")  # they are not kept by review, and are made again
+    delete_vectors(connection)
     connection.executemany("DELETE FROM reviews WHERE key = ?", [(each.key,) for each in reviews])
 
 
 def delete_app(connection: Connection, app: str) -> None:
-    connection.execute("DELETE FROM vectors")
+    delete_vectors(connection)
     connection.execute("DELETE FROM calls WHERE app = ?", (app,))
     connection.execute("DELETE FROM apps WHERE app = ?", (app,))
     connection.execute(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reviewbot.drafting.candidates import starters
 from reviewbot.drafting.draft import Draft
-from reviewbot.drafting.guard import Reason, checks
 from reviewbot.drafting.retired import Retired
+from reviewbot.drafting.sentence_filter import Reason, checks
 from reviewbot.drafting.voice import Voice
 from reviewbot.profile import Reach
 from reviewbot.text.editing import fill, is_formula

@@ -117,7 +117,8 @@ class HelpCentre:
         return np.array([gist_of(title) + gist_of(whole) for title, whole in rows])
 
     def match(self, analysis: Analysis, row: Floats) -> list[tuple[Article, float]]:
-        if not self.articles or analysis.life_at_risk or analysis.subject == "praise":
+        serious = analysis.life_at_risk or {"safety", "legal"} & {*analysis.likely_flags}
+        if not self.articles or serious or analysis.subject == "praise":
             return []
         near = np.argsort(-(self._gists @ gist_of(row)))[:SHORTLIST].tolist()
         titles, wholes = [self.titles[i] for i in near], [self.wholes[i] for i in near]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from reviewbot.drafting.guard import SentenceFilter
+from reviewbot.drafting.sentence_filter import SentenceFilter
 from reviewbot.text.editing import fill, is_formula, without_sign_off
 from reviewbot.text.language import language_of
 from reviewbot.text.sentences import NAME, Sentence, Sentences

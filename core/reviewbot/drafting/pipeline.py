@@ -13,11 +13,12 @@ from reviewbot.drafting.completion import Completer
 from reviewbot.drafting.declared import Matches
 from reviewbot.drafting.draft import MAX_DRAFTS, Candidate, Draft, Opening
 from reviewbot.drafting.framing import Framing
-from reviewbot.drafting.guard import Guard, Reason
+from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.overlap import Overlap
 from reviewbot.drafting.reports import Report, Standing
 from reviewbot.drafting.scoring import TOO_RISKY, WRONG_COST, Scored, Scorer, best_first, with_bonus
+from reviewbot.drafting.sentence_filter import Reason
 from reviewbot.drafting.voice import LanguageHabit, Voice, latest_replies
 from reviewbot.issues import Issue
 from reviewbot.models.arrays import Floats

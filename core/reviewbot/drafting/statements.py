@@ -4,6 +4,7 @@ The tie is by wording, so it holds however a reply reached the history, and afte
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import regex
 
@@ -41,8 +42,15 @@ def own_sentences(text: str) -> list[str]:
 
 def quoted(sentences: Iterable[str], replies: Iterable[str]) -> list[str]:
     """List those of the sentences that one of the replies has, perhaps slightly edited."""
-    keys = {statement_key(sentence) for reply in replies for sentence, _ in split(reply)}
+    if not (sentences := list(sentences)):
+        return []
+    keys = {key for reply in replies for key in _keys_in(reply)}
     return [each for each in sentences if _find(statement_key(each), keys, inside=True)]
+
+
+@lru_cache(maxsize=10_000)
+def _keys_in(reply: str) -> tuple[str, ...]:
+    return tuple(statement_key(sentence) for sentence, _ in split(reply))
 
 
 def _find(key: str, keys: set[str], inside: bool) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from reviewbot.drafting.guard import SentenceFilter
+from reviewbot.drafting.sentence_filter import SentenceFilter
 from reviewbot.models.arrays import Floats
 from reviewbot.models.kinds import Classify
 from reviewbot.profile import RECENT_PAIRS, History, Profile

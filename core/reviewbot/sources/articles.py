@@ -86,6 +86,7 @@ def _read(source: Source, encoding: str, problems: list[str]) -> Iterator[Articl
             yield from _page(BeautifulSoup(file.read(), "lxml"), name)
         return
     text = "\n".join("".join(lines_of(source, encoding, limits.ARTICLE_FILE)).splitlines())
+    text = text.replace("\u00a0", " ")  # after "#" or "1.", Markdown needs a plain space
     try:
         about, body = frontmatter.parse(text) if source.suffix in MARKDOWN else _titled(text)
     except (YAMLError, ValueError, TypeError) as error:

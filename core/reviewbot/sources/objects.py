@@ -18,7 +18,7 @@ from reviewbot.sources.payloads import Json, app_store_cells, apple_app_cells, p
 SPACE = re.compile(r"\s*")
 # The start of an object or a list, as JSON or Python writes it. An editor may curl its quotes.
 NESTED = re.compile(r"""\[?\s*\{\s*["'‘’“”][^"'\n]+["'‘’“”]\s*:|\[(["']).*\1\]$""")
-LISTS = {"reviews", "data", "results", "items", "entry", "records", "edges"}
+LISTS = {"reviews", "data", "results", "items", "entry", "records", "edges", "articles"}
 PAGING = {"tokenPagination", "pageInfo"}  # all that an empty page of Play's API has
 APP_ID = re.compile(r"[A-Za-z]\w*(?:\.[A-Za-z]\w*)+|\d{9,10}")
 INHERITED = ("app", "app_name", "store", "platform")  # the parts that a wrapper gives its reviews

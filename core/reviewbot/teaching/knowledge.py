@@ -9,6 +9,7 @@ from reviewbot.database import statements
 from reviewbot.drafting.statements import own_sentences, quoted
 from reviewbot.errors import ReviewbotError
 from reviewbot.profile import Article
+from reviewbot.reviews import Pair
 from reviewbot.sources import limits
 from reviewbot.sources.files import Source
 from reviewbot.teaching.teacher import Teacher
@@ -64,7 +65,7 @@ class Knowledge(Teacher):
         """Put these articles in place of each file's earlier ones."""
         outcomes: Counter[str] = Counter()
         with self.changing(app):
-            known = self.files(app)
+            known, pairs = self.files(app), list(self.database.pairs(app))
             if sum(map(len, (known | dict(by_file)).values())) > limits.ARTICLES:
                 raise ReviewbotError(f"An app can have {limits.ARTICLES:,} articles. Add fewer.")
             for path, articles in by_file.items():
@@ -75,18 +76,20 @@ class Knowledge(Teacher):
                     state = "changed" if each.title in before else "added"
                     outcomes["unchanged" if each in old else state] += 1
                 if list(articles) != old:
-                    self._withdraw(app, path, [each for each in old if each not in articles])
+                    self._withdraw(app, path, [a for a in old if a not in articles], pairs)
                     self.database.articles.replace(app, path, articles)
             self._restore(app)
         return outcomes
 
-    def _withdraw(self, app: str, path: str, articles: Sequence[Article]) -> None:
+    def _withdraw(
+        self, app: str, path: str, articles: Sequence[Article], pairs: Sequence[Pair]
+    ) -> None:
         """Record the sentences that reached a reply only after their file was added."""
-        if not articles:
-            return
-        added, pairs = self.database.articles.added_at(app, path), list(self.database.pairs(app))
+        added = self.database.articles.added_at(app, path)
         earlier = {pair.reply.text for pair in pairs if (pair.reply.at or added) < added}
         later = {pair.reply.text for pair in pairs} - earlier | {*self.database.approved(app)}
+        if not (articles and later):
+            return
         sentences = {s: each for each in articles for s in own_sentences("\n".join(each.passages))}
         used = quoted(sentences, later)
         for sentence in {*used} - {*quoted(used, earlier)}:

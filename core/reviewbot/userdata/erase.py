@@ -281,6 +281,8 @@ class ReviewErasure(Erasure):
         tombstones, answers = Tombstones(self.database.connection), self.database.answers
         for each in dict.fromkeys(self.found):
             tombstones.add(self._app(each), each.ids, each.versions)
+        if self.changed_answers() or self.changed_issues():
+            erasure.delete_vectors(self.database.connection)
         for app, answer, left in self.changed_answers():
             if left:
                 answers.save(app, left)

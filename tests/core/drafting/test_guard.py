@@ -4,7 +4,8 @@ import pytest
 
 from reviewbot import Inbox, Review
 from reviewbot.drafting.draft import Candidate, Draft
-from reviewbot.drafting.guard import Guard, Reason, SentenceFilter
+from reviewbot.drafting.guard import Guard
+from reviewbot.drafting.sentence_filter import Reason, SentenceFilter
 from reviewbot.profile import History, Profile, Rules
 from reviewbot.reviews import Store
 from reviewbot.text.sentences import split

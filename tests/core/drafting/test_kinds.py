@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewbot.drafting.guard import checks
+from reviewbot.drafting.sentence_filter import checks
 from reviewbot.drafting.voice import Voice
 from reviewbot.profile import History
 from reviewbot.reviews import Pair, Reply, Review

@@ -11,7 +11,8 @@ import torch
 from reviewbot import Assistant, Database, Review
 from reviewbot.drafting.candidates.composed import Composer, learn_frames
 from reviewbot.drafting.draft import Candidate, Draft, Opening
-from reviewbot.drafting.guard import Guard, Reason, SentenceFilter, opening_objection
+from reviewbot.drafting.guard import Guard, opening_objection
+from reviewbot.drafting.sentence_filter import Reason, SentenceFilter
 from reviewbot.models.download import prepare_opener, present_opener
 from reviewbot.profile import History
 from reviewbot.reviews import Pair, Reply

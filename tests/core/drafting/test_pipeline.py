@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from reviewbot import Assistant
 from reviewbot.database import Database
-from reviewbot.drafting.guard import checks
 from reviewbot.drafting.pipeline import Pipeline
+from reviewbot.drafting.sentence_filter import checks
 from reviewbot.drafting.voice import Voice
 from reviewbot.profile import History
 from reviewbot.reviews import Pair, Reply, Review, reply_length

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 from reviewbot.drafting.candidates.starters import library, replies
-from reviewbot.drafting.guard import checks
+from reviewbot.drafting.sentence_filter import checks
 from reviewbot.profile import Contacts, Profile, Rules
 from reviewbot.reviews import SUBJECTS, reply_length
 from reviewbot.text.language import foreign, language_of

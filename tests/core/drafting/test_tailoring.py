@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from reviewbot.drafting.chat import ask, require_server
-from reviewbot.drafting.guard import Guard, SentenceFilter
+from reviewbot.drafting.guard import Guard
+from reviewbot.drafting.sentence_filter import SentenceFilter
 from reviewbot.drafting.tailoring import Tailoring
 from reviewbot.errors import ReviewbotError
 from reviewbot.profile import History

@@ -16,7 +16,7 @@ from sklearn.metrics import precision_score, recall_score
 from torch import Tensor
 from torch.nn import functional as F
 
-from reviewbot.drafting.guard import NEVER_REUSED_FROM, forbidden
+from reviewbot.drafting.sentence_filter import NEVER_REUSED_FROM, forbidden
 from reviewbot.models.classifiers import SentenceClassifier
 from reviewbot.models.device import choose_device
 from reviewbot.models.download import ENCODER

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from reviewbot.drafting.draft import Candidate, Opening, Source
-from reviewbot.drafting.guard import SentenceFilter
+from reviewbot.drafting.sentence_filter import SentenceFilter
 from reviewbot.models.kinds import Kind
 from reviewbot.text.editing import tidy, without_sign_off
 from reviewbot.text.sentences import Sentence, Sentences, join

@@ -8,9 +8,10 @@ from itertools import islice
 import numpy as np
 
 from reviewbot.drafting.draft import Candidate, Source
-from reviewbot.drafting.guard import Guard, SentenceFilter
+from reviewbot.drafting.guard import Guard
 from reviewbot.drafting.matching import Matcher
 from reviewbot.drafting.overlap import Expectation, Overlap
+from reviewbot.drafting.sentence_filter import SentenceFilter
 from reviewbot.models.arrays import Floats
 from reviewbot.models.kinds import Kind
 from reviewbot.text.language import foreign

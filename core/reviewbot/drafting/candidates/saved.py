@@ -3,7 +3,7 @@
 import re
 
 from reviewbot.drafting.draft import Candidate, Source
-from reviewbot.drafting.guard import forbidden
+from reviewbot.drafting.sentence_filter import forbidden
 from reviewbot.errors import ReviewbotError
 from reviewbot.profile import Answer, Contacts
 from reviewbot.reviews import reply_length
