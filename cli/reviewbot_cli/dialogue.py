@@ -14,10 +14,11 @@ from reviewbot.assistant import Assistant
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Conflict, Inbox, reply_fault
+from reviewbot.reporting.catalogue import Catalogue
+from reviewbot.reporting.groups import Group, groups_of
 from reviewbot.reviews import Review
 from reviewbot.settings import Settings
 from reviewbot.triage.analysis import Analysis
-from reviewbot.triage.topics import Topic, find_topics
 from reviewbot_cli.cards import describe_checks, drafts_card, review_card
 from reviewbot_cli.terminal import ask, count, plain, progress_bars, say, screen
 
@@ -128,7 +129,7 @@ class Dialogue:
         topics = [  # one text for all must not reach another app's reviews
             replace(topic, name=f"{app}: {topic.name}") if self.several_apps else topic
             for app in apps
-            for topic in find_topics([each for each in analyses if each.review.app == app])
+            for topic in self._groups(app, [each for each in analyses if each.review.app == app])
         ]
         flagged = sum(bool(analysis.flags) for analysis in analyses)
         alone = len(analyses) - flagged - sum(len(topic.analyses) for topic in topics)
@@ -151,6 +152,10 @@ class Dialogue:
                     replace(topic, analyses=[a for a in topic.analyses if a.review.key in waiting])
                     for topic in topics
                 ]
+
+    def _groups(self, app: str, analyses: Sequence[Analysis]) -> list[Group]:
+        with progress_bars() as progress:
+            return groups_of(analyses, Catalogue(self.assistant, app, progress=progress))
 
     def together(self, drafted: Sequence[tuple[Analysis, list[Draft]]], yes: bool = False) -> None:
         """Show every review beside its first draft, and decide on them at once."""
@@ -198,7 +203,7 @@ class Dialogue:
 Rows = dict[int, tuple[Analysis, list[Draft]]]
 
 
-def _overview(topics: Sequence[Topic]) -> Table:
+def _overview(topics: Sequence[Group]) -> Table:
     example = Column("Example", ratio=1, no_wrap=True)
     table = Table("No.", "Reviews", "Topic", example, box=box.SIMPLE_HEAD, expand=True)
     for number, topic in enumerate(topics, 1):

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from reviewbot.database import Database
 from reviewbot.drafting.reports import Standing
+from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.issues import Issue, IssueChange
 from reviewbot.reviews import Review
@@ -109,6 +110,8 @@ class IssueDialogue:
     def approve(self, issue: Issue, yes: bool) -> None:
         from reviewbot_cli.dialogue import Dialogue
 
+        if not issue.current_replies:
+            raise ReviewbotError(f'"{issue.name}" is {issue.status}, and has no reply to approve.')
         waiting = [each for each in self.survey(issue, drafted=True) if each.waiting]
         _show_left_out(waiting, issue)
         if not (ready := [(each.report.analysis, [each.draft]) for each in waiting if each.draft]):

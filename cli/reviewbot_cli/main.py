@@ -29,12 +29,14 @@ from reviewbot_cli.commands.models import models
 from reviewbot_cli.commands.pair import pair
 from reviewbot_cli.commands.pretrain import pretrain
 from reviewbot_cli.commands.publish import publish
+from reviewbot_cli.commands.report import report
 from reviewbot_cli.commands.serve import serve
 from reviewbot_cli.commands.settings import settings
 from reviewbot_cli.commands.setup import setup
 from reviewbot_cli.commands.status import status
 from reviewbot_cli.commands.sync import sync
 from reviewbot_cli.commands.tailor import tailor
+from reviewbot_cli.commands.topics import topics
 from reviewbot_cli.terminal import say
 
 cli = typer.Typer(
@@ -52,6 +54,7 @@ GROUPS: dict[str, dict[str, Any]] = {
         "publish": publish,
         "correct": correct,
     },
+    "See what users say": {"report": report},
     "Teach it": {
         "import": import_,
         "sync": sync,
@@ -73,6 +76,7 @@ GROUPS: dict[str, dict[str, Any]] = {
 for panel, commands in GROUPS.items():
     for name, command in commands.items():
         cli.command(name, rich_help_panel=panel)(command)
+cli.add_typer(topics, name="topics", rich_help_panel="See what users say")
 cli.add_typer(issues, name="issues", rich_help_panel="Teach it")
 cli.add_typer(knowledge, name="knowledge", rich_help_panel="Teach it")
 cli.add_typer(answers, name="answers", rich_help_panel="Teach it")

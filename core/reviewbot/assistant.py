@@ -34,7 +34,7 @@ from reviewbot.models.download import ENCODER, present_opener
 from reviewbot.models.encoder import WIDTH, Encoder
 from reviewbot.models.kinds import Classified
 from reviewbot.models.opener import Opener
-from reviewbot.models.problems import ProblemMatcher
+from reviewbot.models.problems import ProblemMatcher, topic_gist
 from reviewbot.profile import History
 from reviewbot.reviews import SUBJECTS, Earlier, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
@@ -97,18 +97,34 @@ class Assistant:
         """Rank all of these stored reviews. Return the first `limit`, and how many are `wanted`."""
         known = self._summaries(reviews)
         fresh: dict[int | None, Analysis] = {}
-        missing = [review for review in reviews if review.key not in known]
-        for start in range(0, len(missing), STORED_TOGETHER):
-            for analysis, summary in self.store_analyses(missing[start : start + STORED_TOGETHER]):
-                known[analysis.review.key] = summary
-                if len(fresh) < 2 * limit:  # saves analysing them again, in bounded memory
-                    fresh[analysis.review.key] = analysis
-            progress("Reading reviews", min(len(missing), start + STORED_TOGETHER), len(missing))
+        for analysis in self._fill(known, reviews, progress):
+            if len(fresh) < 2 * limit:  # saves analysing them again, in bounded memory
+                fresh[analysis.review.key] = analysis
         passing = [review for review in reviews if wanted(known[review.key])]
         passing.sort(key=lambda r: urgency(known[r.key].flags, known[r.key].helpfulness))
         rest = [review for review in passing[:limit] if review.key not in fresh]
         fresh |= {analysis.review.key: analysis for analysis in self.analyse(rest, progress)}
         return [fresh[review.key] for review in passing[:limit]], len(passing)
+
+    def summaries(
+        self, reviews: Sequence[Review], wanted: Sequence[Review], progress: Progress = no_progress
+    ) -> dict[int | None, Summary]:
+        """Return what is known of these stored reviews, after analysing the `wanted` ones."""
+        known = self._summaries(reviews)
+        for _ in self._fill(known, wanted, progress):
+            pass
+        return known
+
+    def _fill(
+        self, known: dict[int | None, Summary], reviews: Sequence[Review], progress: Progress
+    ) -> Iterator[Analysis]:
+        """Analyse and store those that are not `known`, and add them to it."""
+        missing = [review for review in reviews if review.key not in known]
+        for start in range(0, len(missing), STORED_TOGETHER):
+            progress("Reading reviews", start, len(missing))
+            for analysis, summary in self.store_analyses(missing[start : start + STORED_TOGETHER]):
+                known[analysis.review.key] = summary
+                yield analysis
 
     def not_analysed(self, reviews: Sequence[Review]) -> list[Review]:
         """List the stored reviews that `most_urgent` would first have to analyse."""
@@ -116,10 +132,14 @@ class Assistant:
         return [review for review in reviews if review.key not in known]
 
     def store_analyses(self, reviews: Sequence[Review]) -> list[tuple[Analysis, Summary]]:
-        found = [
-            (each, Summary(inputs, each.flags, each.helpfulness, each.subject, each.language))
-            for each, inputs in zip(self.analyse(reviews), self._inputs(reviews), strict=True)
-        ]
+        analyses = self.analyse(reviews)
+        with gpu_errors(self.device):
+            rows = iter(self._read([each.review for each in analyses if each.states_problem]))
+        found = []
+        for each, inputs in zip(analyses, self._inputs(reviews), strict=True):
+            gist = topic_gist(next(rows)).astype("<f2").tobytes() if each.states_problem else b""
+            about = each.flags, each.helpfulness, each.subject, each.language
+            found.append((each, Summary(inputs, *about, gist)))
         with self.database.transaction():
             keep_summaries(self.database.connection, [(a.review.key, s) for a, s in found])
         return found
@@ -241,13 +261,18 @@ class Assistant:
             )
         return [rows[key] for key in keys]
 
+    def gists(self, phrases: Sequence[str]) -> Floats:
+        """Place phrases among the problems that reviews state."""
+        with gpu_errors(self.device):
+            return np.array(list(map(topic_gist, self._read([Review(p, None) for p in phrases]))))
+
     def not_read(self, texts: Sequence[Review]) -> list[Review]:
         keys = self._reading_keys(texts)
         kept = self.database.kept_vectors(keys)
         return [text for text, key in zip(texts, keys, strict=True) if key not in kept]
 
     def _reading_keys(self, texts: Sequence[Review]) -> list[str]:
-        version = digest(self.matcher.problem_scale.weight.tolist())
+        version = self.matcher.version
         return [digest(version, each.rating, each.text) for each in texts]
 
     def _read(self, texts: Sequence[Review], progress: Progress = no_progress) -> list[Floats]:
@@ -373,7 +398,9 @@ class Assistant:
     def _inputs(self, reviews: Sequence[Review]) -> list[str]:
         """Return a digest of everything that each review's analysis depends on."""
         models = {
-            app: digest(RULES_VERSION, self.analyser.version, self._ranker_state(app))
+            app: digest(
+                RULES_VERSION, self.analyser.version, self.matcher.version, self._ranker_state(app)
+            )
             for app in {review.app for review in reviews}
         }
         return [

@@ -36,6 +36,7 @@ if TYPE_CHECKING:  # each method imports what it needs of these, since they are 
     from reviewbot.teaching.issues import KnownIssues
     from reviewbot.teaching.knowledge import Knowledge
     from reviewbot.teaching.sentences import PastSentences
+    from reviewbot.teaching.topics import TopicNames
 
 EDITED_FROM = 0.4  # the share of a draft that must remain for a reply to count as an edit of it
 OWN_SLOT = re.compile(rf"\{{(?:name|contact|support)\}}|{NAME}")
@@ -68,7 +69,7 @@ def _uses(decision: Decision, texts: Sequence[str], but: Sequence[str] = ()) -> 
 class Inbox:
     """A review goes from waiting to approved, sending and sent. `origin` names the client.
 
-    Teaching is in `answers`, `sentences`, `issues` and `knowledge`.
+    Teaching is in `answers`, `sentences`, `issues`, `knowledge` and `topics`.
     """
 
     def __init__(self, database: Database, origin: str = "inbox") -> None:
@@ -156,14 +157,15 @@ class Inbox:
             self._queue.follow_up(review.key, current.reply.text, issue)
             return self.find(review.app, review.key or 0, review.text)
 
-    def correct(self, review: Review, text: str) -> None:
-        """Approve a reply in place of the one that a review from `stored` has."""
-        if review.reply and same_reply(review.reply.text, text):
+    def correct(self, review: Review, text: str | None) -> None:
+        """Approve a reply in place of the one that a review from `stored` has, or have it wait."""
+        if review.reply and text and same_reply(review.reply.text, text):
             raise ReviewbotError("That is the reply which it has already.")
         with self.database.transaction():
             waiting = self.follow_up(review, self.follow_ups(review.app).get(review.key or 0, ""))
             self._queue.reopen(review.key)  # a second correction replaces the first
-            self.approve(waiting, text)
+            if text is not None:
+                self.approve(waiting, text)
 
     def follow_ups(self, app: str) -> dict[int, str]:
         """Map the key of each review whose reply is to be replaced to its issue's name, or ""."""
@@ -379,6 +381,12 @@ class Inbox:
         from reviewbot.teaching.knowledge import Knowledge
 
         return Knowledge(self.database, self._changing)
+
+    @cached_property
+    def topics(self) -> "TopicNames":
+        from reviewbot.teaching.topics import TopicNames
+
+        return TopicNames(self.database, self._changing)
 
     @contextmanager
     def _changing(self, app: str) -> Iterator[None]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
+from reviewbot.profile import ISSUE
 from reviewbot.reviews import DAY, Review, Store, normalised, now
 
 # A version in a text, unless it is the system's, a price or a rating.
@@ -21,6 +22,7 @@ class State(StrEnum):
     CLOSED = "closed"
 
 
+LATER_RELEASES = 10
 MOST_EXAMPLES = 30  # of each kind of decision; more would slow each draft, and add little
 REVIEW_AFTER_DAYS = {State.OPEN: 30, State.FIXED: 90}
 
@@ -51,7 +53,7 @@ class Issue(BaseModel, frozen=True, defer_build=True):
 
     @property
     def label(self) -> str:
-        return f'known issue "{self.name}"'
+        return f'{ISSUE} "{self.name}"'
 
     @property
     def status(self) -> str:
@@ -100,6 +102,14 @@ def versions_in(text: str) -> list[str]:
     return [found["number"] for found in NAMED_VERSION.finditer(text) if not found["system"]]
 
 
+def _is_plausible(named: tuple[int, ...], fixed: tuple[int, ...]) -> bool:
+    """Tell a version of this app from a price or a date, which is seldom just after the fix."""
+    major, minor = (*fixed, 0)[:2]
+    return (major - 1, 0) <= named[:2] <= (major, minor + LATER_RELEASES) or (
+        named[0] == major + 1 and named[1] <= LATER_RELEASES
+    )
+
+
 def has_version(review: Review, version: str) -> bool | None:
     """Tell whether the reviewer is on this version or a later one, or None if nothing shows it.
 
@@ -108,7 +118,7 @@ def has_version(review: Review, version: str) -> bool | None:
     if not (wanted := version_parts(version)):
         return None
     named = map(version_parts, versions_in(review.clipped))
-    known = [each for each in named if abs(each[0] - wanted[0]) <= 1]
+    known = [each for each in named if _is_plausible(each, wanted)]
     known += filter(None, [version_parts(review.version)])
     padded = ((*each, *[0] * len(wanted)) for each in known)
     return any(each >= wanted for each in padded) if known else None

@@ -16,7 +16,7 @@ from reviewbot.text.contacts import CONTACT, contact_key, contacts_in
 # The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
 # would have almost no weight.
 RECENT_PAIRS = 4000
-ARTICLE = "the article"
+ARTICLE, ISSUE = "the article", "known issue"  # how the name of such a source begins
 
 
 def _contact(value: str) -> str:
@@ -64,6 +64,10 @@ class Statement(BaseModel, frozen=True, defer_build=True):
     @property
     def is_from_article(self) -> bool:
         return self.source.startswith(ARTICLE)
+
+    @property
+    def is_from_issue(self) -> bool:
+        return self.source.startswith(ISSUE)
 
 
 class Rules(BaseModel, frozen=True, defer_build=True):

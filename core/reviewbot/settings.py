@@ -64,6 +64,7 @@ class Settings(BaseModel):
     llm_key: str = ""  # a file that holds the API key
     llm_seconds: float = Field(default=60.0, gt=0, le=600)
     llm_consent: str = ""  # the one other machine that reviews may be sent to
+    sync_hours: float = Field(default=0, ge=0, le=144)  # between the server's syncs; 0 for none
     play_key: str = ""
     app_store_key: str = ""
     app_store_key_id: str = ""

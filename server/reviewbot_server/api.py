@@ -18,7 +18,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.reviews import Review
 from reviewbot.triage.analysis import Analysis
-from reviewbot_server import protocol, teaching
+from reviewbot_server import protocol, reports, teaching
 from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
@@ -37,7 +37,7 @@ class Reload:
 
 @dataclass(frozen=True)
 class StoreAnalyses:
-    """One step of the work behind a `queue` request, short enough to let others in between."""
+    """One step of the work behind a `queue` or a report, short enough to let others in between."""
 
     reviews: Sequence[Review]
 
@@ -62,6 +62,7 @@ Task = (
     | protocol.QueueRequest
     | FinishTailoring
     | teaching.Question
+    | reports.Question
     | StoreAnalyses
     | Read
     | Reload
@@ -151,6 +152,9 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
                 case _ if isinstance(task, teaching.Question):
                     found = teaching.answer(assistant, self.inbox, task)
                     return found if isinstance(found, list) else Done(id=task.id, result=found)
+                case _ if isinstance(task, reports.Question):
+                    made = reports.answer(assistant, self.inbox, task)
+                    return made if isinstance(made, list) else Done(id=task.id, result=made)
                 case Reload(app):
                     assistant.warm_up([app])
                     gc.collect()  # the old pipeline has cycles, and 100 MB for a long history

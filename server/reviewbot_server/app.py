@@ -12,8 +12,11 @@ import uvicorn
 from starlette.websockets import WebSocket
 
 from reviewbot_server import auth, protocol
+from reviewbot_server.api import StoreAnalyses
+from reviewbot_server.reports import ExamplesRequest
 from reviewbot_server.scheduler import Scheduler
 from reviewbot_server.socket import Connection
+from reviewbot_server.syncing import Syncing
 from reviewbot_server.worker import Worker
 
 
@@ -51,12 +54,18 @@ def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> 
             timeout_graceful_shutdown=2,
         )
 
+        async def check_alerts(name: str) -> None:
+            request = ExamplesRequest(type="examples", id="sync", app=name)
+            await scheduler.do_in_steps(Syncing, request, StoreAnalyses)
+
         async def run() -> None:
             watching = asyncio.create_task(worker.watch())
+            syncing = asyncio.create_task(Syncing(home, check_alerts).run())
             try:
                 await uvicorn.Server(config).serve([listener])
             finally:
                 watching.cancel()
+                syncing.cancel()
 
         ready(worker.reported["device"])
         asyncio.run(run())

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, TypeAdapter, model_serializer
 
+from reviewbot.alerts import Alert
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.inbox import Inbox
 from reviewbot.profile import Reach
 from reviewbot.reviews import Earlier, Flag, Review, Store
 from reviewbot.triage.analysis import Analysis, Priority, Span
-from reviewbot_server import teaching
+from reviewbot_server import reports, teaching
 from reviewbot_server.messages import AppName, AppRequest, RequestId, ReviewToAnswer, Words
 
 VERSION = 1
@@ -98,7 +99,15 @@ class StatusRequest(BaseModel, frozen=True):
 
 
 Write = Edit | AddApp | teaching.Lesson
-Job = DraftRequest | CompleteRequest | TailorRequest | QueueRequest | teaching.Question | Write
+Job = (
+    DraftRequest
+    | CompleteRequest
+    | TailorRequest
+    | QueueRequest
+    | teaching.Question
+    | reports.Question
+    | Write
+)
 Request = Job | Cancel | StatusRequest
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
@@ -109,6 +118,8 @@ class App(BaseModel, frozen=True):
     replies: int
     model: int | None
     trained: int | None
+    alerts: list[Alert]
+    sync_by: int | None  # when Google Play begins to drop reviews that were never synced
     to_review: list[str]  # known issues that nobody has looked at for long
 
 
@@ -181,7 +192,7 @@ class Done(BaseModel, frozen=True):
     completion: str | None = None
     queue: list[Queued] | None = None
     waiting: int | None = None
-    result: teaching.Result | None = None
+    result: teaching.Result | reports.Result | None = None
 
     @model_serializer(mode="wrap")
     def _asked_for(self, whole: SerializerFunctionWrapHandler) -> dict[str, object]:

@@ -18,6 +18,7 @@ from reviewbot_server.protocol import CompleteRequest, DraftInput
 
 TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next one is quick
 TAKE_TURNS = (DraftInput, StoreAnalyses, Read)  # any other task goes first
+STEP = 32  # reviews, which take about as long as a batch of drafts
 RELOAD_AFTER = 0.2  # seconds; changes that come closer together are loaded together
 
 
@@ -53,6 +54,15 @@ class Scheduler:
         finally:
             if waiting in queue:
                 queue.remove(waiting)
+
+    async def do_in_steps(
+        self, client: object, task: Task, step: type[Read] | type[StoreAnalyses]
+    ) -> Any:
+        """Do a task that may first return reviews to work through, with others in between."""
+        while isinstance(result := await self.do(client, task), list):
+            for start in range(0, len(result), STEP):
+                await self.do(client, step(result[start : start + STEP]))
+        return result
 
     def reload_soon(self, app: str) -> None:
         if earlier := self.reloads.get(app):

@@ -11,12 +11,13 @@ from pydantic_core import from_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from reviewbot.database import DEFAULT_APP, AppCounts, Database, DatabaseError
+from reviewbot.database.syncs import play_deadline
 from reviewbot.drafting import chat
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.models import versions
 from reviewbot.settings import Settings
-from reviewbot_server import auth, protocol, teaching
+from reviewbot_server import auth, protocol, reports, teaching
 from reviewbot_server.api import FinishTailoring, Read, StoreAnalyses
 from reviewbot_server.protocol import (
     AddApp,
@@ -34,7 +35,6 @@ from reviewbot_server.scheduler import Scheduler
 MAX_UNREAD = 2_000_000  # characters; a client that reads none is dropped
 # A client may send this many messages at once, and so many a second. It is read no faster.
 BURST, RATE = 500, 500
-ANALYSED_TOGETHER = 32  # reviews, which take about as long as a batch of drafts
 
 Written = tuple[str | None, teaching.Problems | None]
 """The app whose drafts may now differ, and what could not be read."""
@@ -78,14 +78,10 @@ class Connection:
                 answer = await chat.ask(Settings.of(self.home), prompt)
                 draft = await self.scheduler.do(self, FinishTailoring(request, answer))
                 return [DraftReady(id=request.id, draft=draft), Done(id=request.id)]
-            case protocol.QueueRequest() | teaching.SurveyRequest():
-                step = StoreAnalyses if isinstance(request, protocol.QueueRequest) else Read
-                while isinstance(result := await self.scheduler.do(self, request), list):
-                    for start in range(0, len(result), ANALYSED_TOGETHER):
-                        await self.scheduler.do(
-                            self, step(result[start : start + ANALYSED_TOGETHER])
-                        )
-                return [result]
+            case teaching.SurveyRequest():
+                return [await self.scheduler.do_in_steps(self, request, Read)]
+            case protocol.QueueRequest() | reports.ReportRequest() | reports.ExamplesRequest():
+                return [await self.scheduler.do_in_steps(self, request, StoreAnalyses)]
             case _ if isinstance(request, Write):
                 # Shielded, since closing the page must not take back what was already sent.
                 app, problems = await asyncio.shield(asyncio.wrap_future(self.edits[request.id]))
@@ -244,6 +240,8 @@ def _app(database: Database, counts: AppCounts) -> protocol.App:
         name=name or counts.app,
         replies=counts.replies,
         model=int(model.name) if model else None,
+        alerts=database.topics.alerts(counts.app),
+        sync_by=play_deadline(database.connection, counts.app),
         to_review=[each.name for each in database.issues.of(counts.app) if each.needs_review],
         trained=versions.Record.of(model).at if model else None,
     )

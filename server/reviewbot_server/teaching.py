@@ -79,8 +79,14 @@ class Correct(AppRequest, frozen=True):
     text: Words | None = None
 
 
+class ChangeTopic(AppRequest, frozen=True):
+    type: Literal["rename_topic", "merge_topic"]
+    topic: Words
+    name: Words | None = None  # its new one, or that of the topic which it becomes part of
+
+
 Question = TaughtRequest | SurveyRequest | AuditRequest | WouldRetire
-Lesson = ChangeIssue | SaveAnswer | AddArticles | Remove | ChangeSentence | Correct
+Lesson = ChangeIssue | SaveAnswer | AddArticles | Remove | ChangeSentence | ChangeTopic | Correct
 
 
 class Taught(BaseModel, frozen=True):
@@ -201,6 +207,10 @@ def teach(inbox: Inbox, app: str, request: Lesson) -> Problems | None:
             inbox.sentences.unkeep(app, request.text)
         case ChangeSentence():
             inbox.sentences.keep(app, request.text, request.wording)
+        case ChangeTopic(type="rename_topic"):
+            inbox.topics.rename(app, request.topic, request.name or "")
+        case ChangeTopic():
+            inbox.topics.merge(app, [request.topic], request.name)
         case Correct():
             _correct(inbox, app, request)
     return None
@@ -210,7 +220,5 @@ def _correct(inbox: Inbox, app: str, request: Correct) -> None:
     review = replace(inbox.numbered(app, request.key), reply=Reply(request.reply))
     if request.type == "keep_reply":
         inbox.keep_reply(review)
-    elif request.text:
-        inbox.correct(review, request.text.strip())
     else:
-        inbox.follow_up(review)
+        inbox.correct(review, request.text and request.text.strip())

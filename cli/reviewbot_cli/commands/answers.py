@@ -156,7 +156,7 @@ def retire(
             return
         reach = Reach.EXACT if only else _dialogue(database, app).reach(text, yes)
         found = sentences.retire(app, text, reach)
-    say(f"Retired. It was in {count(found, 'reply', 'replies')}." if found else "Retired.")
+    say(f"Retired. It was in {count(found, 'text')}." if found else "Retired.")
 
 
 @answers.command()
@@ -185,7 +185,9 @@ def set_aside(
     with Database() as database, progress_bars() as progress:
         app = database.known_app(app)
         found = _dialogue(database, app).assistant.set_aside(app, progress)
-    columns = (Column(name, overflow="fold") for name in ("Sentence", "Never offered, since it"))
+    columns = (
+        Column(name, overflow="fold") for name in ("Sentence", "Never offered, since it probably")
+    )
     table = Table(Column("Uses", justify="right"), *columns, box=box.SIMPLE_HEAD)
     for text, uses, reason in found[:lines]:
         table.add_row(str(uses), plain(text), reason)

@@ -45,11 +45,13 @@ def correct(
             _list(inbox.stored(app), find)
             return
         review = inbox.numbered(app, keys[0])
+        if not review.reply:
+            raise ReviewbotError("That review has no reply yet. Answer it in `reviewbot inbox`.")
         if undo:
             inbox.keep_reply(review)
             say("Its reply stays as it is.")
         elif text is None:
-            inbox.follow_up(review)
+            inbox.correct(review, None)
             say("It waits in `reviewbot inbox` again, for a reply to replace this one.")
         else:
             screen.print(_table([review]), plain(f"This replaces it: {text}", "cyan"))

@@ -23,7 +23,7 @@ from reviewbot.sources import limits
 from reviewbot.spreadsheets import write_csv, write_sheet
 from reviewbot_cli.cards import drafts_card, review_card
 from reviewbot_cli.commands.download import opener_notice
-from reviewbot_cli.commands.issues import remind
+from reviewbot_cli.notices import remind
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
 from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import count, progress_bars, say

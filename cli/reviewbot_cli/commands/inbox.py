@@ -15,7 +15,7 @@ from reviewbot.database import Database
 from reviewbot.database.analyses import Summary
 from reviewbot.profile import in_versions
 from reviewbot.reviews import FLAGS, Decision, Review, Store, day_of
-from reviewbot_cli.commands.issues import remind
+from reviewbot_cli.notices import check_alerts, remind, show_alerts
 from reviewbot_cli.options import DAY, App
 from reviewbot_cli.terminal import count, plain, progress_bars, say, screen
 
@@ -74,6 +74,7 @@ def inbox(
             )
             return
         if not (reviews := [r for name in apps for r in inbox.waiting(name) if wanted(r)]):
+            show_alerts(database, apps)
             say(NONE_WAITING)
             return
 
@@ -81,6 +82,7 @@ def inbox(
         from reviewbot_cli.dialogue import Dialogue
 
         assistant = Assistant(database)
+        check_alerts(database, apps, assistant)
         with progress_bars() as progress:
             analyses, passing = assistant.most_urgent(reviews, limit, found_wanted, progress)
         if not analyses:

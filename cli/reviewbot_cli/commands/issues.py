@@ -1,6 +1,6 @@
 """`reviewbot issues`: known issues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.issues import Issue, IssueChange, State
 from reviewbot.reviews import Store, day_of, start_of
 from reviewbot_cli.commands.answers import LIKE, Versions
+from reviewbot_cli.notices import catalogue_of, remind
 from reviewbot_cli.options import DAY, App, Ids, Yes, review_numbers
 from reviewbot_cli.terminal import confirm, count, plain, say, screen
 
@@ -51,18 +52,27 @@ def _opened(app: str | None, since: datetime | None = None) -> Iterator["IssueDi
 @issues.command()
 def add(
     name: Name,
-    like: Annotated[list[str], LIKE],
     texts: Annotated[list[str], SAY],
+    like: Annotated[list[str] | None, LIKE] = None,
+    topic: Annotated[
+        str | None, typer.Option(help="Take the examples from this alert or topic.")
+    ] = None,
     store: OnlyStore = None,
     versions: Versions = None,
     yes: Yes = False,
     app: App = None,
 ) -> None:
     """Declare a known issue, after showing which stored reviews report it."""
-    change = IssueChange(
-        name=name, new=True, like=like, say=texts, store=store, versions=tuple(versions or ())
-    )
+    if not (like or topic):
+        raise ReviewbotError("Give --like, a review that reports it, or --topic.")
     with _opened(app) as dialogue:
+        if topic:
+            catalogue = catalogue_of(dialogue.inbox.database, dialogue.app, dialogue.assistant)
+            like = [*(like or ()), *catalogue.examples(topic)]
+        limits = tuple(versions or ())
+        change = IssueChange(
+            name=name, new=True, like=like or (), say=texts, store=store, versions=limits
+        )
         if findings := dialogue.show(dialogue.preview(change)):
             if not yes:
                 change, findings = dialogue.decide(change, findings)
@@ -96,19 +106,6 @@ def _scope(issue: Issue) -> str:
     lines = [*issue.like, f"Only {', '.join(limits)}" if limits else ""]
     lines += [f"{count(len(issue.marks), 'review')} decided by you" if issue.marks else ""]
     return "\n".join(filter(None, lines))
-
-
-def remind(database: Database, apps: Sequence[str]) -> None:
-    """Ask about each issue that nobody has looked at for long."""
-    for app in apps:
-        for issue in database.issues.of(app):
-            if issue.needs_review:
-                say(
-                    f'The known issue "{issue.name}" of {app} has been {issue.status} since '
-                    f"{day_of(issue.state_at)}. Is its reply still true? "
-                    "Use `reviewbot issues confirm`, `fixed` or `close`.",
-                    "yellow",
-                )
 
 
 @issues.command()

@@ -28,6 +28,9 @@ def settings(
     llm_consent: Annotated[
         str | None, typer.Option(help="Agree that reviews go to this host, off this machine.")
     ] = None,
+    sync_hours: Annotated[
+        float | None, typer.Option(help="Let the server sync so often; 0 for never.")
+    ] = None,
     play_key: Annotated[str | None, typer.Option(help="A service account's JSON file.")] = None,
     app_store_key: Annotated[str | None, typer.Option(help="An API key's .p8 file.")] = None,
     app_store_key_id: Annotated[str | None, typer.Option(help="That key's id.")] = None,
@@ -45,6 +48,7 @@ def settings(
         "llm_key": llm_key and _key_path(llm_key),
         "llm_seconds": llm_seconds,
         "llm_consent": llm_consent,
+        "sync_hours": sync_hours,
         "play_key": play_key and _key_path(play_key),
         "app_store_key": app_store_key and _key_path(app_store_key),
         "app_store_key_id": app_store_key_id,

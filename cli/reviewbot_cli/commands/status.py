@@ -12,7 +12,7 @@ from reviewbot.database.ratings import count_ratings
 from reviewbot.models import versions
 from reviewbot.models.versions import Record
 from reviewbot.settings import home_folder
-from reviewbot_cli.commands.issues import remind
+from reviewbot_cli.notices import remind, show_alerts
 from reviewbot_cli.terminal import count, plain, screen
 
 HEADER = ("Reviews", "Replies", "Ratings only", "Model", "Drafts as is", "Edited", "Ignored")
@@ -25,6 +25,7 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
     home = home_folder()
     with Database(home) as database:
         apps = [_app(database, counts) for counts in database.counts()]
+        show_alerts(database, database.apps())
         remind(database, database.apps())
     if as_json:
         print(json.dumps({"home": str(home), "apps": apps}))
@@ -60,6 +61,7 @@ def _app(database: Database, counts: AppCounts) -> dict[str, Any]:
         **database.profiles.get(counts.app).model_dump(include={"name", "category"}),
         "model": int(model.name) if model else None,
         "drafts": Inbox(database).outcomes(counts.app),
+        "alerts": [each.model_dump(mode="json") for each in database.topics.alerts(counts.app)],
         "new_replies": new,
         "finetune_due": new >= min(NEW_REPLIES.stop, max(NEW_REPLIES.start, (known or 0) // 4)),
     }

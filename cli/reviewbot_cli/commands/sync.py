@@ -5,10 +5,12 @@ from typing import Annotated
 import typer
 
 from reviewbot.database import Database
+from reviewbot.database.syncs import PLAY_LISTS, play_deadline
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import Store
+from reviewbot.reviews import Store, day_of, now
 from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.commands.import_ import summary
+from reviewbot_cli.notices import check_alerts
 from reviewbot_cli.options import App
 from reviewbot_cli.terminal import say
 
@@ -36,6 +38,7 @@ def sync(
         ready = [(name, each) for name in apps for each in stores(database, name)]
         ready = [(name, each) for name, each in ready if store in (None, each)]
         for name, each in ready or [(name, store or likeliest(database, name)) for name in apps]:
+            deadline = play_deadline(database.connection, name) if each is Store.PLAY else None
             try:
                 outcomes = sync(Inbox(database), name, each, full)
             except ReviewbotError as error:
@@ -44,7 +47,11 @@ def sync(
                 continue
             nothing = "The key works, but no review is listed"
             say(f"{each.label}, {name}: {summary(outcomes) if outcomes else nothing}.")
-            played |= each is Store.PLAY
+            played |= each is Store.PLAY and not deadline
+            if deadline and deadline < now():
+                first, last = day_of(deadline - PLAY_LISTS), day_of(now() - PLAY_LISTS)
+                say(f"Reviews from {first} to {last} may be missing. {LAST_WEEK}", "yellow")
+        check_alerts(database, apps)
     if played:
         say(LAST_WEEK)
     if failed:

@@ -24,6 +24,7 @@ from reviewbot.database.migrations import connect
 from reviewbot.database.profiles import Profiles
 from reviewbot.database.snapshots import FILE as FILE
 from reviewbot.database.snapshots import TIMEOUT, check_database, copy_database, snapshot
+from reviewbot.database.topics import Topics
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import write_whole
 from reviewbot.profile import History
@@ -50,6 +51,7 @@ class Database:
         self.profiles = Profiles(self.connection, self.home)
         self.answers = Answers(self.connection)
         self.issues = Issues(self.connection)
+        self.topics = Topics(self.connection)
         self.articles = Articles(self.connection)
         self._moved_files: list[Path] = []
 

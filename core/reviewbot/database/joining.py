@@ -121,7 +121,8 @@ def _move_reviews(connection: sqlite3.Connection, app: str, into: str) -> int:
         )
     query = f"UPDATE versions SET fingerprint = fingerprint_of(text, rating) WHERE {moved}"
     connection.execute(query, (app,))
-    connection.execute(f"DELETE FROM analyses WHERE {moved}", (app,))  # they are made again
+    for table in ("analyses", "topic_reviews"):  # they are made again
+        connection.execute(f"DELETE FROM {table} WHERE {moved}", (app,))
     return connection.execute("UPDATE reviews SET app = ? WHERE app = ?", (into, app)).rowcount
 
 

@@ -31,6 +31,7 @@ from reviewbot.reviews import (
     SendState,
     edited_since,
     now,
+    same_reply,
 )
 
 # Each decision, with the review as it was decided on. `changed` and `replied` say what came since.
@@ -88,7 +89,7 @@ class Queue:
         for row in self.connection.execute(DECISIONS, {"app": app, "key": key}).fetchall():
             text, origin, replaces, accepted, held, reply, changed = row[COLUMNS:]
             overtaken = CHANGED if changed else REPLIED if reply != replaces else ""
-            if not overtaken or (text is not None and text != reply):
+            if not overtaken or (text is not None and not same_reply(text, reply or "")):
                 yield Decision(
                     review_of(row),
                     text,

@@ -38,7 +38,9 @@ def with_fates(
         today[answer.label, answer.text] = {"fate": fate, "limited": bool(answer.versions)}
     for issue in issues:
         for texts in issue.replies.values():
-            today |= {(issue.label, text): {"fate": f"is now {issue.status}"} for text in texts}
+            today |= {
+                (issue.label, text): {"fate": f"was marked as {issue.status}"} for text in texts
+            }
         today |= {(issue.label, text): {"limited": True} for text in issue.current_replies}
     found = {key: Statement(source=key[0], text=key[1]) for key in today}
     found |= {(each.source, each.text): each for each in past}

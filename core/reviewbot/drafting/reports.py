@@ -122,12 +122,14 @@ class Reports:
             return known
         if told_of_fix and review.earlier and review.earlier.edited:
             return True
-        if review.at is not None and review.at < issue.state_at:
+        if review.at is not None and review.at < issue.state_at - issue.state_at % DAY:
             return False
         if not issue.fixed_in:
-            return review.at is not None or says("still", review.clipped)
+            return (review.at or 0) > issue.state_at or says("still", review.clipped)
+        # On the day of the fix, "the latest version" may be either.
+        fresh = review.at is None or review.at > issue.state_at or review.at % DAY == 0
         if "updated" in analysis.facts:  # which "since the update" gives too
-            return True if says("still", review.clipped) else None
+            return True if fresh and says("still", review.clipped) else None
         return False
 
 

@@ -97,6 +97,11 @@ class Withdrawn:
         source = self._ended.source_of(sentence)
         return None if source is None or self.is_current(sentence) else source
 
+    def timely_source(self, sentence: str) -> Statement | None:
+        """Find the source of a withdrawn sentence that could become a false claim."""
+        source = self.ended(sentence) or self._limited.source_of(sentence)
+        return source if source and (source.is_from_issue or traits(sentence) & TIMELY) else None
+
     def is_current(self, sentence: str) -> bool:
         return statement_key(sentence) in self._current
 

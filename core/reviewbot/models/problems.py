@@ -16,7 +16,7 @@ from torch.nn import functional as F
 from reviewbot.models.arrays import Floats
 from reviewbot.models.classifiers import HIDDEN, SIGNS, ReviewClassifier, Shipped, cues_of
 from reviewbot.models.encoder import WIDTH, Encoded, Encoder
-from reviewbot.reviews import SUBJECTS, Progress, Review, no_progress
+from reviewbot.reviews import SUBJECTS, Progress, Review, digest, no_progress
 
 PIECE, GIST, KIND = 96, 128, 16
 CONTEXT = len(SUBJECTS) + len(SIGNS) + HIDDEN
@@ -24,6 +24,7 @@ CONTEXT = len(SUBJECTS) + len(SIGNS) + HIDDEN
 PARTS = (WIDTH, GIST, PIECE, len(SUBJECTS), KIND, 2)
 LIKENESSES = 11
 MOST_PAIRS = 10_000_000  # of pieces, compared at once
+TOPIC_WEIGHTS = (0.9, 1, 0.85)  # of the gist, the mean piece and the subjects
 UNRELATED = -4.0  # the logit below which a decided review says nothing about another
 
 
@@ -89,6 +90,11 @@ class ProblemMatcher(Shipped):
         self.answers = Verdict(2 * (LIKENESSES + KIND))
         # Fitted afterwards, on other apps, so that a probability means what it says.
         self.problem_scale, self.article_scale = nn.Linear(3, 1), nn.Linear(2, 1)
+
+    @property
+    def version(self) -> str:
+        """Return a value that changes with the weights."""
+        return digest(self.problem_scale.weight.tolist())
 
     def forward(self, encoded: Encoded, context: Tensor) -> Readings:
         states, text_of = self.dropout(self.norm(encoded.states)), _text_of(encoded.sizes)
@@ -192,6 +198,13 @@ class ProblemMatcher(Shipped):
         """Return the chance that each article answers the review."""
         inputs = self.article_inputs(titles, wholes, review)
         return list(self.article_scale(inputs)[:, 0].sigmoid().tolist())
+
+
+def topic_gist(row: Floats) -> Floats:
+    """Return a unit vector for a review's problem, by which reviews are grouped."""
+    parts = np.split(row, np.cumsum(PARTS))[1:4]
+    joined = np.concatenate([w * part for w, part in zip(TOPIC_WEIGHTS, parts, strict=True)])
+    return np.asarray(joined / np.linalg.norm(joined), np.float32)
 
 
 def gist_of(row: Floats) -> Floats:

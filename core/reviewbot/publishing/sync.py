@@ -5,7 +5,7 @@ from collections import Counter
 from reviewbot.database import DEFAULT_APP, Database
 from reviewbot.database.apps import app_store_id_of, package_of
 from reviewbot.database.merging import Outcome
-from reviewbot.database.syncs import Bookmark, bookmark, set_bookmark
+from reviewbot.database.syncs import Bookmark, bookmark, set_bookmark, set_last_sync
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.profile import Profile
@@ -36,6 +36,7 @@ def sync(inbox: Inbox, app: str, store: Store, full: bool = False) -> Counter[Ou
     if newest:  # only now, so that a sync that was cut short leaves no gap
         read_all_at = last.read_all_at if last else now()
         set_bookmark(connection, app, store, Bookmark(newest.id, newest.at or 0, read_all_at))
+    set_last_sync(connection, app, store)
     return outcomes
 
 

@@ -7,10 +7,8 @@ from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
 from reviewbot.issues import Issue, IssueChange, Mark, State, version_parts
 from reviewbot.reviews import Review, now
-from reviewbot.teaching.teacher import Changing, Teacher, check_examples
+from reviewbot.teaching.teacher import Changing, Teacher, check_examples, check_name
 from reviewbot.text.language import language_of, name_of
-
-LONGEST_NAME = 80  # characters
 
 
 class KnownIssues(Teacher):
@@ -51,9 +49,7 @@ class KnownIssues(Teacher):
         return str(before)
 
     def _new(self, app: str, change: IssueChange) -> Issue:
-        name = change.name.strip()
-        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-            raise ReviewbotError(f"An issue's name is one line of 1 to {LONGEST_NAME} characters.")
+        name = check_name(change.name, "An issue")
         if self.database.issues.find(app, name):
             raise ReviewbotError(
                 f'There is a known issue "{name}" already. `reviewbot issues edit` changes it.'

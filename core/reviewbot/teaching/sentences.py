@@ -6,6 +6,7 @@ from reviewbot.drafting.candidates import starters
 from reviewbot.drafting.candidates.composed import is_opening
 from reviewbot.drafting.candidates.saved import sentences_of
 from reviewbot.drafting.retired import Kept, Retired
+from reviewbot.drafting.statements import Withdrawn
 from reviewbot.errors import ReviewbotError
 from reviewbot.profile import Contacts, Reach, Rules
 from reviewbot.teaching.teacher import Teacher
@@ -62,6 +63,11 @@ class PastSentences(Teacher):
             wording = join(sentences_of(wording, Contacts(rules)))
         elif traits(text, Trait.PLACEHOLDER):
             raise ReviewbotError("That sentence has an unfilled slot. Reword it with --say.")
+        elif source := Withdrawn(rules).timely_source(text):
+            raise ReviewbotError(
+                f"That came from {source.source}, and holds only for a while. Declare it again "
+                "as a known issue or a saved answer."
+            )
         elif Retired(rules, names.mask).has_sentence(text):
             raise ReviewbotError("You retired or forbade that. See `reviewbot answers list`.")
         with self.database.transaction():

@@ -14,6 +14,8 @@ from reviewbot.sources import limits
 from reviewbot.text.names import Names
 from reviewbot.text.sentences import split
 
+LONGEST_NAME = 80  # characters
+
 Changing = Callable[[str], AbstractContextManager[None]]
 """A transaction for one app, after which the approvals that it has outdated are held back."""
 
@@ -54,6 +56,12 @@ class Teacher:
         for source, text in texts:
             inherited = [sentence for sentence in own_sentences(text) if sentence in had]
             statements.record(connection, app, source, text, inherited)
+
+
+def check_name(name: str, of: str) -> str:
+    if not 0 < len(name := name.strip()) <= LONGEST_NAME or not name.isprintable():
+        raise ReviewbotError(f"{of}'s name is one line of 1 to {LONGEST_NAME} characters.")
+    return name
 
 
 def check_examples(like: Sequence[str]) -> None:

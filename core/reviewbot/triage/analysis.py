@@ -51,6 +51,7 @@ CRISIS_FROM = 0.85  # a crisis line under a figure of speech is a wrong reply
 FACT_FROM = 0.35  # lower leaves out more advice that would have helped
 RECENT_EDIT = 30 * DAY
 VAGUE = [SUBJECTS.index(name) for name in ("praise", "mixed", "abuse", "complaint", "unclear")]
+STATES_BELOW = 0.6  # of vagueness; higher puts more mere grumbles into topics
 SUBJECT_FROM = 0.37  # below this, a general reply is better than a guess
 
 # The probability of a complaint from which a cheerful draft is ruled out, for one to five stars.
@@ -110,6 +111,11 @@ class Analysis:
     def vagueness(self) -> float:
         """Return the probability that the review names no particular problem or wish."""
         return float(subjects_of(self.embedding)[VAGUE].sum())
+
+    @property
+    def states_problem(self) -> bool:
+        """Tell whether it names a problem or a wish."""
+        return self.vagueness < STATES_BELOW
 
     @property
     def meant_rating(self) -> int:

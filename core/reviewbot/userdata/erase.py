@@ -295,6 +295,14 @@ class ReviewErasure(Erasure):
         for app in self.apps:
             self._mask_retired(app)
             self._drop_kept(app)
+            self._drop_topics(app)
+
+    def _drop_topics(self, app: str) -> None:
+        """Forget the alerts, and the topics that may be named after an erased review's words."""
+        topics = self.database.topics
+        topics.forget_alerts(app)
+        named = (each for each in topics.of(app).values() if not each.renamed)
+        topics.remove(t.key for t in named if any(normalised(t.name) in x for x in self.texts))
 
     def _clean_statements(self, app: str) -> None:
         """Clean the record of former texts, to which the steps before have just added."""

@@ -33,6 +33,7 @@ def declare(cli, *more):
         ("Broken since 4.2", "", False),
         ("Broken on Android 5.1 and iOS 4.4", "", None),
         ("I paid $4.99 and gave 4.5 stars", "", None),
+        ("I pay 4.99 a month for this", "4.2", False),
         ("Broken since 12.05.2026", "", None),
     ],
 )
@@ -43,7 +44,7 @@ def test_a_reviewers_version_is_read_from_the_store_or_their_words(text, version
 def test_it_leads_in_the_teams_frame_and_within_its_limits(loaded):
     loaded.cli("app", "--sign-off", "– Sam")
     declare(loaded.cli, "--version", "4.2", "--store", "play")
-    first = loaded.drafts("Sign-in fails every time", 1, version="4.2.1", author="Ana Roy")[0]
+    first = loaded.drafts("Cannot log in any more", 1, version="4.2.1", author="Ana Roy")[0]
     assert first.text == f"Hi Ana,\n{KNOWN}\n– Sam"
     assert (first.source, first.origin, first.checks) == ("issue", "login", ())
     for other in (
@@ -65,6 +66,7 @@ def test_nobody_who_has_the_fix_is_told_to_update(loaded):
         loaded.drafts(LOGIN, 1, version="4.3"),
         loaded.drafts(f"{LOGIN}, even in version 4.4", 1, version="4.2"),
         loaded.drafts("I updated to the latest version and still can't log in", 1),
+        loaded.drafts(f"{LOGIN}. I am on the latest version already.", 1, at=now() // DAY * DAY),
     ):
         assert all("fix_failed" in draft.checks for draft in drafts)
         assert not [draft for draft in drafts if "update" in draft.text.lower()]
@@ -115,6 +117,14 @@ def test_removing_an_answer_leaves_what_the_team_said_before_it(loaded):
     Inbox(loaded.database).answers.save_reply(Review("No reminders", 2, APP), before)
     loaded.cli("answers", "remove", 1)
     assert loaded.texts("I never get the watering notifications.", 2)[0] == before
+
+
+def test_an_issues_status_cannot_be_kept_or_approved_once_it_is_closed(fresh):
+    declare(fresh.cli)
+    fresh.learn([(LOGIN, 1, KNOWN)])
+    fresh.cli("issues", "close", "login")
+    assert "holds only for a while" in fresh.cli.fails("answers", "keep", KNOWN)
+    assert "is closed, and has no reply" in fresh.cli.fails("issues", "approve", "login")
 
 
 def test_decisions_are_kept_and_can_be_taken_back(fresh, tmp_path):
