@@ -17,7 +17,7 @@ from reviewbot import Assistant
 from reviewbot.database import Database
 from reviewbot.reviews import Review
 from reviewbot.sources.reviews import read_file
-from speed import commands, encoding, reports, serving, training
+from speed import commands, encoding, listing, reports, serving, training
 from speed.timing import Row, run_command, timed
 
 APPS = ("greenlight", "fi", "tomtom")  # each has 3,000 pairs, and the first is timed
@@ -45,6 +45,7 @@ def main(data: Path, home: Path, parts: Sequence[str]) -> None:
         "finetune": lambda: commands.scaling(data / "pairs.jsonl.gz", "finetune", 10_000),
         "import": lambda: commands.scaling(data / "pairs.jsonl.gz", "import", 100_000),
         "report": lambda: reports.scaling(data / "apps" / APPS[0] / "history.csv"),
+        "listing": lambda: listing.scaling(data / "apps" / APPS[0] / "history.csv"),
         "start": lambda: commands.start_up(home),
     }
     print(f"On {assistant.device}, with {torch.get_num_threads()} threads\n")

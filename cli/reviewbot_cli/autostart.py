@@ -17,6 +17,8 @@ from reviewbot.settings import DEFAULT_PORT
 from reviewbot_cli.output import OutputFile
 
 NAME = "reviewbot"
+COMMAND = [sys.executable, "-m", "reviewbot_cli"]
+LOG = "serve.log"
 INHERITED_VARIABLES = ("REVIEWBOT_ENCODER", "HF_HOME", "HF_HUB_CACHE")
 
 
@@ -92,7 +94,7 @@ def _launchd(command: list[str], variables: dict[str, str]) -> LoginItem:
 def _task_scheduler(command: list[str], variables: dict[str, str]) -> LoginItem:
     """Make a task that runs a script with no window. The script sets the variables."""
     home = Path(variables["REVIEWBOT_HOME"])
-    log = f"sys.stdout = sys.stderr = open({str(home / 'serve.log')!r}, 'w', encoding='utf-8')"
+    log = f"sys.stdout = sys.stderr = open({str(home / LOG)!r}, 'w', encoding='utf-8')"
     script = (
         f"import os, sys; os.environ.update({variables!r}); sys.argv[1:] = {command[3:]!r}; {log}; "
         "from reviewbot_cli.main import main; main()"
@@ -117,7 +119,7 @@ def _task_scheduler(command: list[str], variables: dict[str, str]) -> LoginItem:
 
 
 def serve_command(port: int) -> list[str]:
-    return [sys.executable, "-m", "reviewbot_cli", "serve", "--port", str(port)]
+    return [*COMMAND, "serve", "--port", str(port)]
 
 
 def serve_hint(port: int) -> str:

@@ -11,9 +11,10 @@ from rich.rule import Rule
 from rich.table import Column, Table
 
 from reviewbot.assistant import Assistant
+from reviewbot.bulk import Proposal, from_drafts, from_text
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.errors import ReviewbotError
-from reviewbot.inbox import Conflict, Inbox, reply_fault
+from reviewbot.inbox import Conflict, Inbox
 from reviewbot.reporting.catalogue import Catalogue
 from reviewbot.reporting.groups import Group, groups_of
 from reviewbot.reviews import Review
@@ -79,6 +80,9 @@ class Dialogue:
         if (earlier := self.inbox.decision(analysis.review)) and earlier.held and earlier.text:
             held = earlier.text
             screen.print(plain(f"Held back, as {earlier.held}. w edits it: {held}", "yellow"))
+        if typed := self.inbox.unfinished(analysis.review.app).get(analysis.review.key):
+            held = typed
+            screen.print(plain(f"Unfinished. w edits it: {held}", "yellow"))
         screen.print(Padding(drafts_card(drafts), (1, 2), expand=False))
         keys = KEYS + TAILORING_KEYS if Settings.of(self.inbox.database.home).llm_url else KEYS
         while True:
@@ -160,9 +164,9 @@ class Dialogue:
     def together(self, drafted: Sequence[tuple[Analysis, list[Draft]]], yes: bool = False) -> None:
         """Show every review beside its first draft, and decide on them at once."""
         rows = dict(enumerate(drafted, 1))
-        choice, written = 0, ""
+        proposals, written = {n: from_drafts(*row) for n, row in rows.items()}, ""
         while True:
-            replies = _show_replies(rows, choice, written)
+            replies = _show_replies(rows, proposals)
             if not yes:
                 screen.print(TOPIC_KEYS, style="dim")
             answer = "a" if yes else ask(">").lower()
@@ -173,14 +177,16 @@ class Dialogue:
             elif answer == "q":
                 raise EOFError
             elif answer in ("d1", "d2", "d3"):
-                choice, written = int(answer[1]) - 1, ""
+                proposals = {n: from_drafts(*row, int(answer[1]) - 1) for n, row in rows.items()}
             elif answer == "w":
-                text = ask("Reply for all:", written)
-                faults = (reply_fault(text, analysis.review.store) for analysis, _ in drafted)
-                if fault := next(filter(None, faults), None):
-                    say(f"Not used: {fault}.", "yellow")
-                else:
-                    written = text
+                written = ask("Reply for all ({name} is each reviewer's):", written)
+                try:
+                    proposals = {
+                        n: from_text(self.assistant, analysis, written)
+                        for n, (analysis, _) in rows.items()
+                    }
+                except ReviewbotError as error:
+                    say(f"Not used. {error}", "yellow")
             elif answer.startswith("x"):
                 for number in re.findall(r"\d{1,6}", answer):
                     rows.pop(int(number), None)
@@ -213,29 +219,23 @@ def _overview(topics: Sequence[Group]) -> Table:
     return table
 
 
-def _show_replies(rows: Rows, choice: int, written: str) -> dict[int, str | None]:
+def _show_replies(rows: Rows, proposals: dict[int, Proposal]) -> dict[int, str | None]:
     """Show each review beside the exact text that it would get, and return those texts."""
     table = Table("No.", box=box.SIMPLE_HEAD, expand=True)
     table.add_column("Review", ratio=2, overflow="fold")
     table.add_column("Reply", ratio=3, overflow="fold")
-    replies: dict[int, str | None] = {}
-    for number, (analysis, drafts) in rows.items():
-        if {"safety", "legal"} & {*analysis.likely_flags}:
-            shown = plain("Left out: it needs a person", "yellow")
-        elif written or (choice < len(drafts) and not drafts[choice].checks):
-            replies[number] = written or drafts[choice].text
-            shown = plain(replies[number])
-            if not written and drafts[choice].readiness == "check":
-                shown.append(plain("\nCheck this", "yellow"))
-        elif choice < len(drafts):
-            shown = plain(f"Left out: the draft {describe_checks(drafts[choice].checks)}", "yellow")
-        else:
-            shown = plain("Left out: it has no such draft", "yellow")
-        review = analysis.review
+    for number, (analysis, _) in rows.items():
+        proposal, review = proposals[number], analysis.review
+        shown, draft = plain(proposal.text), proposal.draft
+        if proposal.left_out:
+            reason = f"the draft {describe_checks(draft.checks)}" if draft else proposal.left_out
+            shown = plain(f"Left out: {reason}", "yellow")
+        elif draft and draft.readiness == "check":
+            shown.append(plain("\nCheck this", "yellow"))
         if review.earlier:
             shown.append(plain(f"\nIt replaces: {review.earlier.reply}", "cyan"))
         table.add_row(
             str(number), plain(f"{review.rating}/5, {review.store.label}: {review.text}"), shown
         )
     screen.print(table)
-    return replies
+    return {number: proposals[number].text for number in rows if proposals[number].text}

@@ -26,6 +26,7 @@ from reviewbot_cli.commands.inbox import inbox
 from reviewbot_cli.commands.issues import issues
 from reviewbot_cli.commands.knowledge import knowledge
 from reviewbot_cli.commands.models import models
+from reviewbot_cli.commands.open_ import open_
 from reviewbot_cli.commands.pair import pair
 from reviewbot_cli.commands.pretrain import pretrain
 from reviewbot_cli.commands.publish import publish
@@ -48,6 +49,7 @@ cli = typer.Typer(
 GROUPS: dict[str, dict[str, Any]] = {
     "Start": {"setup": setup, "demo": demo, "download": download},
     "Answer reviews": {
+        "open": open_,
         "draft": draft,
         "inbox": inbox,
         "tailor": tailor,

@@ -10,7 +10,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from reviewbot.files import replacing
-from reviewbot_cli.autostart import serve_command
+from reviewbot_cli.autostart import COMMAND
 from reviewbot_server import auth
 
 Contents = dict[str, bytes]
@@ -81,8 +81,9 @@ def write_folder(home: Path, target: Target, folder: Path, port: int) -> None:
 def vsix_contents(home: Path, port: int) -> Contents:
     """Return the VS Code extension's files. They hold no token, which it reads from `home`."""
     contents = _with_shared("vscode", "shared")
-    serve = serve_command(port)
-    contents[PAIRING] = json.dumps({"port": port, "home": str(home), "serve": serve}).encode()
+    contents |= _under(files("reviewbot_extension") / "inbox", "inbox")
+    start = [*COMMAND, "open", "--no-browser", "--port", str(port)]
+    contents[PAIRING] = json.dumps({"port": port, "home": str(home), "start": start}).encode()
     metadata = {"[Content_Types].xml": contents.pop("content-types.xml")}
     metadata["extension.vsixmanifest"] = contents.pop("extension.vsixmanifest")
     return metadata | {f"extension/{name}": content for name, content in contents.items()}

@@ -1,5 +1,6 @@
 """Messages, progress and questions. Text from files is never read as markup or escapes."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -51,11 +52,14 @@ def progress_bars() -> Iterator[Progress]:
     with bars.Progress(*columns, console=messages, transient=True, disable=not live) as display:
 
         def advance(label: str, done: int, total: int) -> None:
-            if label not in tasks:
+            if "REVIEWBOT_PROGRESS" in os.environ:  # the server reads these for the inbox page
+                print(f"\t{label}\t{done}\t{total}", file=sys.stderr, flush=True)
+            elif label not in tasks:
                 tasks[label] = display.add_task(label)
                 if not live:
                     say(f"{label}...")
-            display.update(tasks[label], completed=done, total=total)
+            if label in tasks:
+                display.update(tasks[label], completed=done, total=total)
 
         yield advance
 

@@ -38,6 +38,7 @@ from reviewbot.models.problems import ProblemMatcher, topic_gist
 from reviewbot.profile import History
 from reviewbot.reviews import SUBJECTS, Earlier, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
+from reviewbot.text.names import Names
 from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, recently_edited, urgency
 from reviewbot.triage.helpfulness import Ranker
 
@@ -293,6 +294,10 @@ class Assistant:
                 self.warn(str(error))
         category = self.database.profiles.get(app).category
         return self._openings.write(analyses, category) if self._openings else None
+
+    def names(self, app: str) -> Names:
+        """Return what the app's history shows of which words are people's names."""
+        return self.pipeline(app).voice.filter.names
 
     def complete(self, analysis: Analysis, typed: str) -> str:
         """Continue a reply that is being typed. Return "" when unsure."""

@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewbot.database import Database
+from reviewbot.database.identity import is_distinctive, person
+from reviewbot.database.imports import run_import
 from reviewbot.database.merging import Outcome
 from reviewbot.database.queue import REPLIED, Queue, waiting_among
 from reviewbot.errors import ReviewbotError
@@ -40,6 +42,8 @@ if TYPE_CHECKING:  # each method imports what it needs of these, since they are 
 
 EDITED_FROM = 0.4  # the share of a draft that must remain for a reply to count as an edit of it
 OWN_SLOT = re.compile(rf"\{{(?:name|contact|support)\}}|{NAME}")
+
+NO_STARS = "The review's stars are unknown, so its reply cannot be kept."
 
 __all__ = ["REPLIED", "Conflict", "Inbox", "reply_fault"]
 
@@ -115,8 +119,38 @@ class Inbox:
         """Count how many replies were a draft as it was, an edit of one, or neither."""
         return dict.fromkeys(("as_is", "edited", "ignored"), 0) | self._queue.outcomes(app)
 
-    def approve(self, review: Review, text: str, offered: Sequence[str] = ()) -> None:
-        """Keep a reply to a waiting review for `publish`. `offered` holds the drafts on show."""
+    def versions(self, review: Review) -> list[Review]:
+        """List the wordings that one of `stored` had before, the newest first."""
+        by_words = {(each.text, each.rating): each for each in self._queue.versions(review.key)}
+        return [each for words, each in by_words.items() if words != (review.text, review.rating)]
+
+    def unfinished(self, app: str) -> dict[int | None, str]:
+        """Map a review's key to what was typed for it and not approved."""
+        return self._queue.unfinished(app)
+
+    def keep_unfinished(self, app: str, key: int, shown: str, text: str) -> None:
+        """Keep what is being typed for the review that has, or had, the `shown` words."""
+        with self.database.transaction():
+            if not any((v.app, v.text) == (app, shown) for v in self._queue.versions(key)):
+                raise Conflict("That review is gone.")
+            self._queue.keep_unfinished(key, text)
+
+    def approved_for(self, review: Review) -> str | None:
+        """Return the approved reply of a review that a store's page shows, with no id."""
+        if not (person(review.author) or is_distinctive(review.text)):
+            return None
+        stored = replace(review, key=self.database.key_of(review))
+        decision = self.decision(stored)
+        if not decision or decision.held or decision.review.store is not review.store:
+            return None
+        # Many people write the same few words.
+        known = person(decision.review.author) or is_distinctive(review.text)
+        return decision.text if known else None
+
+    def approve(
+        self, review: Review, text: str, offered: Sequence[str] = (), replaces: str | None = None
+    ) -> None:
+        """Keep a reply for `publish`, given the drafts on show and any approval that it changes."""
         if fault := reply_fault(text, review.store):
             raise ReviewbotError(f"Not approved: {fault}.")
         # Typing a retired phrase is the person's choice. Taking it from an old draft is not.
@@ -124,7 +158,10 @@ class Inbox:
         for draft in offered if accepted else ():
             accepted = [each for each in accepted if each not in self.outdated(review.app, draft)]
         with self.database.transaction():
+            if replaces is not None:
+                self.reopen(review, replaces)
             self._decide(review, text, accepted)
+            self._queue.keep_unfinished(review.key, "")
             self._record_outcome(review.key, text, offered)
 
     def needs_no_reply(self, review: Review) -> None:
@@ -139,6 +176,8 @@ class Inbox:
             if not decision or decision.text != text:
                 raise Conflict("That reply has been sent or changed, so it cannot be taken back.")
             self._queue.reopen(review.key)
+            if text and review.key not in self.unfinished(review.app):
+                self._queue.keep_unfinished(review.key, text)
 
     def follow_up(self, review: Review, issue: str = "") -> Review:
         """Have an answered review from `stored` wait again, and return it as `waiting` would."""
@@ -311,13 +350,28 @@ class Inbox:
         A text is dated now if drafts were `offered`. Otherwise it is an old one, of unknown age.
         """
         if review.rating is None:
-            raise ReviewbotError("The review's stars are unknown, so its reply cannot be kept.")
+            raise ReviewbotError(NO_STARS)
         if isinstance(reply, str):
             reply = Reply(reply, None if offered is None else now())
         with self.database.transaction():
-            if key := self.database.add_one(replace(review, reply=reply)):
+            if key := self.database.add_one(self._as_stored(replace(review, reply=reply))):
                 self._queue.mark_reply_present(key, reply.text)
+                self._queue.close_if_new(key, reply.text)
+                self._queue.keep_unfinished(key, "")
                 self._record_outcome(key, reply.text, offered or ())
+
+    def record_old_replies(self, reviews: Sequence[Review], source: str) -> int | None:
+        """Add reviews with their replies as one import. Return its number, if anything was new."""
+        if any(review.rating is None for review in reviews):
+            raise ReviewbotError(NO_STARS)
+        return run_import(self.database, source, [list(map(self._as_stored, reviews))]).number
+
+    def _as_stored(self, row: Review) -> Review:
+        """Give a row the stored copy of its reply, if a page has only changed its white space."""
+        key = None if row.id else self.database.key_of(row)
+        stored = self._queue.latest_reply(key) if key else None
+        same = stored and row.reply and same_reply(stored.text, row.reply.text)
+        return replace(row, reply=stored) if same else row
 
     def _record_outcome(self, key: int | None, text: str, offered: Sequence[str]) -> None:
         from rapidfuzz.distance import Levenshtein

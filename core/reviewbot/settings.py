@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -9,7 +10,8 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from reviewbot.files import read_toml, write_toml
+from reviewbot.errors import ReviewbotError
+from reviewbot.files import checked, read_toml, write_toml
 
 DEFAULT_PORT = 8731
 HEADING = "# Edit this by hand, or with `reviewbot settings`.\n\n"
@@ -52,6 +54,17 @@ def on_this_machine(url: str) -> bool:
         return host_of(url) == "localhost"
 
 
+def is_file(path: str) -> bool:
+    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113 (pathlib may raise)
+
+
+def _key_path(given: str) -> str:
+    """Return the absolute path. The error does not repeat `given`, which may be the key itself."""
+    if not is_file(given):
+        raise ReviewbotError("There is no such key file. Give its path, not its contents.")
+    return str(Path(given).expanduser().absolute())
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True
@@ -77,6 +90,16 @@ class Settings(BaseModel):
     @classmethod
     def of(cls, home: Path) -> "Settings":
         return read_toml(cls, home / "settings.toml")
+
+    def changed(self, changes: Mapping[str, object]) -> "Settings":
+        keys = {k: _key_path(str(v)) for k, v in changes.items() if k.endswith("_key") and v}
+        return checked(Settings, self.model_dump() | dict(changes) | keys, "the settings")
+
+    def shown(self) -> dict[str, object]:
+        """Hide a key's path that names no file, since someone may have pasted the key there."""
+        fields = self.model_dump()
+        missing = (k for k, v in fields.items() if k.endswith("_key") and v and not is_file(v))
+        return fields | dict.fromkeys(missing, "(no such file)")
 
     def save(self, home: Path) -> None:
         write_toml(self, home / "settings.toml", HEADING)

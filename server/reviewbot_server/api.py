@@ -6,19 +6,22 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeGuard, cast
 
 from litserve import LitAPI
 from starlette.responses import JSONResponse
 
+from reviewbot import bulk
 from reviewbot.database import Database
 from reviewbot.drafting.chat import Messages
-from reviewbot.drafting.draft import Draft
+from reviewbot.drafting.draft import MAX_DRAFTS, Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
+from reviewbot.models.arrays import Floats
 from reviewbot.reviews import Review
 from reviewbot.triage.analysis import Analysis
 from reviewbot_server import protocol, reports, teaching
+from reviewbot_server.messages import About
 from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
@@ -50,6 +53,21 @@ class Read:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """Asks which reviews the inbox page needs analysed: those that wait, or those for topics."""
+
+    app: str
+    waiting: bool
+
+
+@dataclass(frozen=True)
+class Gist:
+    """Places the words of a search among the problems that reviews state."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class FinishTailoring:
     request: protocol.TailorRequest
     answer: str  # the larger model's
@@ -66,8 +84,15 @@ Task = (
     | StoreAnalyses
     | Read
     | Reload
+    | Unread
+    | Gist
 )
-Result = DraftOutput | Done | Messages | Draft | list[Review] | None
+Result = DraftOutput | Done | Messages | Draft | list[Review] | Floats | None
+
+
+def _needs_drafts(task: Task) -> TypeGuard[DraftInput]:
+    has_text = isinstance(task, protocol.ProposeRequest) and task.text is not None
+    return isinstance(task, DraftInput) and not has_text
 
 
 class ErrorResponse(JSONResponse):
@@ -109,15 +134,15 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
 
     def predict(self, tasks: list[Task]) -> list[Result | ReviewbotError]:
         """Do a batch. Its reviews are drafted together, and anything else by itself."""
-        drafted = iter(self._draft([task for task in tasks if isinstance(task, DraftInput)]))
-        return [next(drafted) if isinstance(task, DraftInput) else self._do(task) for task in tasks]
+        drafted = iter(self._draft(list(filter(_needs_drafts, tasks))))
+        return [next(drafted) if _needs_drafts(task) else self._do(task) for task in tasks]
 
     def encode_response(self, output: Any) -> DraftOutput:
         """The annotation is the contract of `POST /draft`. The socket gets any `Result`."""
         failed = isinstance(output, ReviewbotError)
         return cast(DraftOutput, ErrorResponse(str(output)) if failed else output)
 
-    def _draft(self, requests: Sequence[DraftInput]) -> Sequence[DraftOutput | ReviewbotError]:
+    def _draft(self, requests: Sequence[DraftInput]) -> Sequence[Result | ReviewbotError]:
         try:
             analyses = self._analyse([request.review_in(self.inbox) for request in requests])
             drafts = self.assistant.draft(analyses, declined=[each.declined for each in requests])
@@ -125,10 +150,19 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
             if len(requests) == 1:
                 return [error]
             return [self._draft([request])[0] for request in requests]  # find whose it is
-        return [
-            DraftOutput(drafts=found, triage=Triage.of(analysis), limit=analysis.review.store.limit)
-            for analysis, found in zip(analyses, drafts, strict=True)
-        ]
+        return list(map(self._output, requests, analyses, drafts))
+
+    def _output(self, request: DraftInput, analysis: Analysis, drafts: list[Draft]) -> Result:
+        review = analysis.review
+        if isinstance(request, protocol.ProposeRequest):
+            return Done(id=request.id, result=bulk.from_drafts(analysis, drafts, request.choice))
+        approved = None if review.key else self.inbox.approved_for(review)
+        if approved and approved not in request.declined:
+            own = Draft(
+                text=approved, source="approved", confidence=1, checks=(), readiness="ready"
+            )
+            drafts = [own, *(each for each in drafts if each.text != approved)][:MAX_DRAFTS]
+        return DraftOutput(drafts=drafts, triage=Triage.of(analysis), limit=review.store.limit)
 
     def _do(self, task: Task) -> Result | ReviewbotError:
         assistant = self.assistant
@@ -155,6 +189,12 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
                 case _ if isinstance(task, reports.Question):
                     made = reports.answer(assistant, self.inbox, task)
                     return made if isinstance(made, list) else Done(id=task.id, result=made)
+                case protocol.ProposeRequest(text=str(text)):
+                    return Done(id=task.id, result=bulk.from_text(assistant, self._of(task), text))
+                case Unread(app, waiting):
+                    return reports.unread(assistant, self.inbox, app, waiting)
+                case Gist(text):
+                    return assistant.gists([text])
                 case Reload(app):
                     assistant.warm_up([app])
                     gc.collect()  # the old pipeline has cycles, and 100 MB for a long history
@@ -171,7 +211,7 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
         analyses, count = self.assistant.most_urgent(waiting, QUEUE)
         return Done(id=request.id, queue=list(map(protocol.Queued.of, analyses)), waiting=count)
 
-    def _of(self, request: protocol.About) -> Analysis:
+    def _of(self, request: About) -> Analysis:
         review = request.review_in(self.inbox)
         return self.analyses.get(review) or self._analyse([review])[0]
 

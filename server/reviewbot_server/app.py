@@ -5,23 +5,31 @@ import signal
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import uvicorn
 from starlette.websockets import WebSocket
 
 from reviewbot_server import auth, protocol
-from reviewbot_server.api import StoreAnalyses
-from reviewbot_server.reports import ExamplesRequest
+from reviewbot_server.browsing import Browser
+from reviewbot_server.jobs import Jobs
+from reviewbot_server.page import mount_page
+from reviewbot_server.port import PATH
+from reviewbot_server.reading import Reading
 from reviewbot_server.scheduler import Scheduler
-from reviewbot_server.socket import Connection
+from reviewbot_server.socket import Connection, Services
 from reviewbot_server.syncing import Syncing
 from reviewbot_server.worker import Worker
 
 
-def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> None:
-    """Serve until Ctrl-C or SIGTERM. `ready` is told the device once the models are loaded."""
+def serve(
+    home: Path, listener: socket.socket, command: list[str], ready: Callable[[str], None]
+) -> None:
+    """Serve until Ctrl-C or SIGTERM. `ready` is told the device once the models are loaded.
+
+    `command` starts the command line, which imports and fine-tunes for the inbox page.
+    """
     token, port = auth.token(home), listener.getsockname()[1]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     options = {
@@ -32,20 +40,31 @@ def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> 
     with (
         suppress(KeyboardInterrupt),
         Worker(home, **options) as worker,
-        ThreadPoolExecutor(1) as writer,  # changes to the database take turns, in their order
+        ThreadPoolExecutor(1) as writer,
+        ThreadPoolExecutor(1) as reader,
+        closing(Jobs(home, command)) as jobs,
     ):
         clients = asyncio.Semaphore(protocol.MAX_CLIENTS)
         scheduler = Scheduler(worker.call, worker.reported["batch"])
+        reading = Reading(home, scheduler)
+
+        def stop() -> None:
+            server.should_exit = True
+
+        services = Services(
+            home, token, scheduler, writer, reader, Browser(home), reading, jobs, stop
+        )
 
         async def connect(websocket: WebSocket) -> None:
             if clients.locked():
                 await websocket.close()
                 return
             async with clients:
-                await Connection(websocket, scheduler, writer, home, token).run()
+                await Connection(websocket, services).run()
 
         app = worker.server.app
-        app.add_api_websocket_route(protocol.PATH, connect)
+        app.add_api_websocket_route(PATH, connect)
+        mount_page(app)
         config = uvicorn.Config(
             app,
             log_level="warning",
@@ -54,15 +73,13 @@ def serve(home: Path, listener: socket.socket, ready: Callable[[str], None]) -> 
             timeout_graceful_shutdown=2,
         )
 
-        async def check_alerts(name: str) -> None:
-            request = ExamplesRequest(type="examples", id="sync", app=name)
-            await scheduler.do_in_steps(Syncing, request, StoreAnalyses)
+        server = uvicorn.Server(config)
 
         async def run() -> None:
             watching = asyncio.create_task(worker.watch())
-            syncing = asyncio.create_task(Syncing(home, check_alerts).run())
+            syncing = asyncio.create_task(Syncing(home, reading.start).run())
             try:
-                await uvicorn.Server(config).serve([listener])
+                await server.serve([listener])
             finally:
                 watching.cancel()
                 syncing.cancel()

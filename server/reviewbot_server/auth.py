@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # the command line needs the token, and must start quickly
 
 CODE_MINUTES = 5
 CODE_TRIES = 5
+PAGE_FOLDERS = ("inbox", "shared")
 
 
 def token(home: Path) -> str:
@@ -30,7 +31,7 @@ def matches(offered: str, expected: str) -> bool:
 
 
 def new_code(home: Path) -> str:
-    """Make a short code to type into an extension that has no token."""
+    """Make a short code to type into an extension or a page that has no token."""
     code = f"{secrets.randbelow(10**8):08}"
     _keep(home, code, time.time() + CODE_MINUTES * 60, CODE_TRIES)
     return f"{code[:4]}-{code[4:]}"
@@ -54,7 +55,7 @@ def _keep(home: Path, code: str, ends: float, tries: int) -> None:
 
 
 class AccessCheck:
-    """Refuses web pages, rebound host names, and HTTP requests without the token."""
+    """Refuses other sites' pages, rebound host names, and requests for data without the token."""
 
     def __init__(self, app: "ASGIApp", token: str, port: int) -> None:
         self.app, self.token = app, token
@@ -71,9 +72,11 @@ class AccessCheck:
 
     def _admits(self, scope: "Scope") -> bool:
         headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
-        from_a_page = headers.get("origin", "").lower().startswith(("http:", "https:"))
-        if from_a_page or headers.get("host") not in self.hosts:
+        host, origin = headers.get("host"), headers.get("origin", "").lower()
+        if host not in self.hosts or (origin.startswith("http") and origin != f"http://{host}"):
             return False
+        if scope["type"] == "http" and f"{scope['path']}/".split("/")[1] in PAGE_FOLDERS:
+            return True
         # A browser cannot set a socket's headers, so there the first message has the token.
         return scope["type"] == "websocket" or matches(
             headers.get("authorization", ""), f"Bearer {self.token}"

@@ -9,7 +9,9 @@ from reviewbot.reviews import Review, Store
 
 RequestId = Annotated[str, Field(min_length=1, max_length=64)]
 AppName = Annotated[str | None, Field(max_length=500)]
+Key = Annotated[int, Field(ge=0, lt=2**63)]
 Words = Annotated[str, Field(pattern=r"\S", max_length=10_000)]
+Texts = Annotated[tuple[Words, ...], Field(max_length=60)]
 
 
 class ReviewToAnswer(BaseModel, frozen=True):
@@ -20,7 +22,7 @@ class ReviewToAnswer(BaseModel, frozen=True):
     language: str = Field(default="", max_length=35)
     written_in: str = Field(default="", pattern="^[a-z]{0,3}$")
     store: Store = Store.PLAY
-    key: int | None = Field(default=None, ge=0, lt=2**63)
+    key: Key | None = None
 
     @classmethod
     def of(cls, review: Review) -> "ReviewToAnswer":
@@ -34,3 +36,14 @@ class AppRequest(BaseModel, frozen=True):
 
     def app_in(self, inbox: Inbox) -> str:
         return inbox.database.known_app(self.app, exact=True)
+
+
+class About(BaseModel, frozen=True):
+    app: AppName = None
+    review: ReviewToAnswer
+
+    def review_in(self, inbox: Inbox) -> Review:
+        app, key = inbox.database.known_app(self.app, exact=True), self.review.key
+        if key is None:
+            return Review(app=app, **self.review.model_dump())
+        return inbox.find(app, key, self.review.text, self.review.rating)

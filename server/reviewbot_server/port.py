@@ -8,6 +8,8 @@ from pathlib import Path
 
 from reviewbot.errors import ReviewbotError
 
+PATH, VERSION = "/socket", 1  # of the protocol
+
 
 def listen(port: int) -> socket.socket:
     """Take the port before anything slow is loaded, so that a busy one fails at once."""
@@ -29,18 +31,21 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def is_serving(home: Path, port: int) -> bool:
-    """Tell whether this user's server is on the port."""
+def is_serving(home: Path, port: int, stop: bool = False) -> bool:
+    """Tell whether this user's server is on the port, and `stop` it if asked."""
     from websockets.exceptions import WebSocketException  # these are slow to import
     from websockets.sync.client import connect
 
-    from reviewbot_server import auth, protocol
+    from reviewbot_server import auth
 
-    hello = {"type": "hello", "protocol": protocol.VERSION, "token": auth.token(home)}
+    hello = {"type": "hello", "protocol": VERSION, "token": auth.token(home)}
     try:
-        with connect(f"ws://127.0.0.1:{port}{protocol.PATH}", proxy=None, open_timeout=5) as server:
+        with connect(f"ws://127.0.0.1:{port}{PATH}", proxy=None, open_timeout=5) as server:
             server.send(json.dumps(hello))
             server.recv(timeout=5)
+            if stop:
+                server.send(json.dumps({"type": "stop", "id": "1"}))
+                server.recv(timeout=5)
     except ConnectionRefusedError:
         return False
     except (OSError, WebSocketException) as error:

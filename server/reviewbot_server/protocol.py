@@ -2,19 +2,23 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, TypeAdapter, model_serializer
+from pydantic import (
+    BaseModel,
+    Field,
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    TypeAdapter,
+    model_serializer,
+)
 
-from reviewbot.alerts import Alert
+from reviewbot.bulk import Proposal
 from reviewbot.drafting.draft import Change, Draft
-from reviewbot.inbox import Inbox
-from reviewbot.profile import Reach
-from reviewbot.reviews import Earlier, Flag, Review, Store
+from reviewbot.reviews import Earlier, Flag, Store
 from reviewbot.triage.analysis import Analysis, Priority, Span
-from reviewbot_server import reports, teaching
-from reviewbot_server.messages import AppName, AppRequest, RequestId, ReviewToAnswer, Words
+from reviewbot_server import browsing, edits, jobs, reports, teaching
+from reviewbot_server.messages import About, AppRequest, RequestId, ReviewToAnswer, Texts, Words
+from reviewbot_server.status import Status
 
-VERSION = 1
-PATH = "/socket"
 MAX_MESSAGE_BYTES = 65_536
 MAX_OPEN_REQUESTS = 200
 MAX_CLIENTS = 100
@@ -23,25 +27,12 @@ HELLO_SECONDS = 1.5
 UNPAIRED = 4401
 OTHER_VERSION = 4426
 
-Texts = Annotated[tuple[Words, ...], Field(max_length=60)]
-
 
 class Hello(BaseModel, frozen=True):
     type: Literal["hello"]
     protocol: int
     token: str = ""
     code: str = ""
-
-
-class About(BaseModel, frozen=True):
-    app: AppName = None
-    review: ReviewToAnswer
-
-    def review_in(self, inbox: Inbox) -> Review:
-        app, key = inbox.database.known_app(self.app, exact=True), self.review.key
-        if key is None:
-            return Review(app=app, **self.review.model_dump())
-        return inbox.find(app, key, self.review.text, self.review.rating)
 
 
 class DraftInput(About, frozen=True):
@@ -73,20 +64,25 @@ class QueueRequest(AppRequest, frozen=True):
     store: Store | None = None
 
 
-class Edit(About, frozen=True):
-    """A change to the database."""
+class ProposeRequest(DraftInput, frozen=True):
+    """Asks what one review would get on a screen that approves many: this text, or its draft."""
 
-    type: Literal["learn", "approve", "save", "retire"]
+    type: Literal["propose"]
     id: RequestId
+    text: Words | None = None
+    choice: int = Field(default=0, ge=0, le=2)
+
+
+class TranslateRequest(AppRequest, frozen=True):
+    type: Literal["translate"]
     text: Words
-    offered: Texts | None = None
-    reach: Reach = Reach.EXACT  # of `retire`
+    language: str = Field(pattern="^[a-z]{2,3}$")
+    model: bool = False  # the larger model may be asked
 
 
-class AddApp(BaseModel, frozen=True):
-    type: Literal["add_app"]
+class ServerRequest(BaseModel, frozen=True):
+    type: Literal["code", "stop"]
     id: RequestId
-    app: str = Field(pattern=r"^[\w.-]{1,200}$")
 
 
 class Cancel(BaseModel, frozen=True):
@@ -98,7 +94,6 @@ class StatusRequest(BaseModel, frozen=True):
     type: Literal["status"]
 
 
-Write = Edit | AddApp | teaching.Lesson
 Job = (
     DraftRequest
     | CompleteRequest
@@ -106,33 +101,21 @@ Job = (
     | QueueRequest
     | teaching.Question
     | reports.Question
-    | Write
+    | ProposeRequest
+    | TranslateRequest
+    | ServerRequest
+    | browsing.Question
+    | jobs.Request
+    | jobs.AddUploads
+    | edits.Write
 )
 Request = Job | Cancel | StatusRequest
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
 
-class App(BaseModel, frozen=True):
-    app: str
-    name: str
-    replies: int
-    model: int | None
-    trained: int | None
-    alerts: list[Alert]
-    sync_by: int | None  # when Google Play begins to drop reviews that were never synced
-    to_review: list[str]  # known issues that nobody has looked at for long
-
-
 class Paired(BaseModel, frozen=True):
     type: Literal["paired"] = "paired"
     token: str
-
-
-class Status(BaseModel, frozen=True):
-    type: Literal["status"] = "status"
-    protocol: int = VERSION
-    apps: list[App]
-    tailoring: bool
 
 
 class Triage(BaseModel, frozen=True):
@@ -181,6 +164,15 @@ class Queued(BaseModel, frozen=True):
         )
 
 
+class Translation(BaseModel, frozen=True):
+    text: str | None
+    language: str  # of the original
+
+
+class Code(BaseModel, frozen=True):
+    code: str
+
+
 class Done(BaseModel, frozen=True):
     """It has only the parts that its kind of request asks for."""
 
@@ -192,7 +184,7 @@ class Done(BaseModel, frozen=True):
     completion: str | None = None
     queue: list[Queued] | None = None
     waiting: int | None = None
-    result: teaching.Result | reports.Result | None = None
+    result: SerializeAsAny[BaseModel] | Proposal | None = None
 
     @model_serializer(mode="wrap")
     def _asked_for(self, whole: SerializerFunctionWrapHandler) -> dict[str, object]:

@@ -21,6 +21,7 @@ class ReportRequest(AppRequest, frozen=True):
     type: Literal["report"]
     since: date | None = None
     until: date | None = None
+    html: bool = False
 
 
 class ExamplesRequest(AppRequest, frozen=True):
@@ -34,8 +35,12 @@ class Examples(BaseModel, frozen=True):
     like: list[str]
 
 
+class Page(BaseModel, frozen=True):
+    html: str
+
+
 Question = ReportRequest | ExamplesRequest
-Result = Report | Examples
+Result = Report | Page | Examples
 
 
 def answer(assistant: "Assistant", inbox: Inbox, request: Question) -> Result | list[Review]:
@@ -52,6 +57,18 @@ def answer(assistant: "Assistant", inbox: Inbox, request: Question) -> Result | 
     if len(missing := assistant.not_analysed(wanted)) > AT_ONCE:
         return missing
     if isinstance(request, ReportRequest):
-        return make_report(assistant, app, request.since, request.until)
+        report = make_report(assistant, app, request.since, request.until)
+        if not request.html:
+            return report
+        from reviewbot.reporting.page import render
+
+        return Page(html=render(report))
     catalogue = Catalogue(assistant, app)
     return Examples(like=catalogue.examples(request.topic) if request.topic else [])
+
+
+def unread(assistant: "Assistant", inbox: Inbox, app: str, waiting: bool) -> list[Review]:
+    """List the reviews that are not analysed: of those that wait, or of those that topics need."""
+    from reviewbot.reporting.catalogue import needed
+
+    return assistant.not_analysed(inbox.waiting(app) if waiting else needed(inbox.stored(app)))

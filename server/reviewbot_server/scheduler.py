@@ -19,6 +19,7 @@ from reviewbot_server.protocol import CompleteRequest, DraftInput
 TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next one is quick
 TAKE_TURNS = (DraftInput, StoreAnalyses, Read)  # any other task goes first
 STEP = 32  # reviews, which take about as long as a batch of drafts
+IDLE_SECONDS = 0.25
 RELOAD_AFTER = 0.2  # seconds; changes that come closer together are loaded together
 
 
@@ -34,7 +35,7 @@ class Scheduler:
         # A queue for each client, served in turn, so that a long page holds up no one else.
         self.queues: dict[object, deque[Waiting]] = {}
         self.running: asyncio.Task[None] | None = None
-        self.last_typed = -float("inf")
+        self.last_typed = self.busy_until = -float("inf")
         self.reloads: dict[str, asyncio.Task[None]] = {}
 
     async def do(self, client: object, task: Task) -> Any:
@@ -52,6 +53,9 @@ class Scheduler:
         try:
             return await waiting.result
         finally:
+            if client is not None:
+                pause = TYPING_SECONDS if isinstance(task, CompleteRequest) else IDLE_SECONDS
+                self.busy_until = time.monotonic() + pause
             if waiting in queue:
                 queue.remove(waiting)
 
@@ -63,6 +67,12 @@ class Scheduler:
             for start in range(0, len(result), STEP):
                 await self.do(client, step(result[start : start + STEP]))
         return result
+
+    async def do_when_idle(self, task: Task) -> Any:
+        """Do a task that nobody waits for, once no client has had one for a moment."""
+        while self.busy_until > time.monotonic() or (self.running and not self.running.done()):
+            await asyncio.sleep(IDLE_SECONDS / 5)
+        return await self.do(None, task)
 
     def reload_soon(self, app: str) -> None:
         if earlier := self.reloads.get(app):

@@ -2,52 +2,66 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from reviewbot.database import DEFAULT_APP, AppCounts, Database, DatabaseError
-from reviewbot.database.syncs import play_deadline
-from reviewbot.drafting import chat
+from reviewbot.database import Database
+from reviewbot.drafting import chat, translation
 from reviewbot.errors import ReviewbotError
-from reviewbot.inbox import Inbox
-from reviewbot.models import versions
 from reviewbot.settings import Settings
-from reviewbot_server import auth, protocol, reports, teaching
-from reviewbot_server.api import FinishTailoring, Read, StoreAnalyses
-from reviewbot_server.protocol import (
-    AddApp,
-    Done,
-    DraftReady,
-    Edit,
-    Failure,
-    Hello,
-    Job,
-    Response,
-    Write,
+from reviewbot.text.language import language_of
+from reviewbot_server import (
+    auth,
+    browsing,
+    edits,
+    importing,
+    jobs,
+    protocol,
+    publishing,
+    reports,
+    teaching,
 )
+from reviewbot_server.api import FinishTailoring, Gist, Read, StoreAnalyses
+from reviewbot_server.port import VERSION
+from reviewbot_server.protocol import Done, DraftReady, Failure, Hello, Job, Response, Translation
+from reviewbot_server.reading import Reading
 from reviewbot_server.scheduler import Scheduler
+from reviewbot_server.status import status
 
 MAX_UNREAD = 2_000_000  # characters; a client that reads none is dropped
 # A client may send this many messages at once, and so many a second. It is read no faster.
 BURST, RATE = 500, 500
 
-Written = tuple[str | None, teaching.Problems | None]
-"""The app whose drafts may now differ, and what could not be read."""
+
+@dataclass(frozen=True)
+class Services:
+    """What all connections share."""
+
+    home: Path
+    token: str
+    scheduler: Scheduler
+    writer: Executor  # changes to the database take turns, in their order
+    reader: Executor  # the browser's thread
+    browser: browsing.Browser
+    reading: Reading
+    jobs: jobs.Jobs
+    stop: Callable[[], None]
 
 
 class Connection:
-    def __init__(
-        self, socket: WebSocket, scheduler: Scheduler, writer: Executor, home: Path, token: str
-    ) -> None:
-        self.socket, self.scheduler, self.writer = socket, scheduler, writer
-        self.home, self.token = home, token
+    def __init__(self, socket: WebSocket, services: Services) -> None:
+        self.socket, self.services = socket, services
+        self.scheduler, self.home, self.token = services.scheduler, services.home, services.token
         self.open: dict[str, asyncio.Task[None]] = {}
-        self.edits: dict[str, Future[Written]] = {}  # of the open requests that write
+        self.edits: dict[str, Future[edits.Written]] = {}  # of the open requests that write
         # Requests write here, never to the socket, so a slow reader cannot hold up the worker.
         self.outbox: asyncio.Queue[str] = asyncio.Queue()
         self.unread = 0
@@ -82,14 +96,51 @@ class Connection:
                 return [await self.scheduler.do_in_steps(self, request, Read)]
             case protocol.QueueRequest() | reports.ReportRequest() | reports.ExamplesRequest():
                 return [await self.scheduler.do_in_steps(self, request, StoreAnalyses)]
-            case _ if isinstance(request, Write):
+            case _ if isinstance(request, edits.Write):
                 # Shielded, since closing the page must not take back what was already sent.
-                app, problems = await asyncio.shield(asyncio.wrap_future(self.edits[request.id]))
+                app, result = await asyncio.shield(asyncio.wrap_future(self.edits[request.id]))
                 if app:
                     self.scheduler.reload_soon(app)
-                return [Done(id=request.id, result=problems)]
+                return [Done(id=request.id, result=result)]
+            case jobs.AddUploads():
+                read = self.services.writer.submit(
+                    importing.add_articles, self.services.jobs, request
+                )
+                return [Done(id=request.id, result=await asyncio.wrap_future(read))]
+            case protocol.TranslateRequest():
+                return [Done(id=request.id, result=await self._translate(request))]
+            case protocol.ServerRequest(type="code"):
+                return [Done(id=request.id, result=protocol.Code(code=auth.new_code(self.home)))]
+            case protocol.ServerRequest():
+                self.services.stop()
+                return [Done(id=request.id)]
+            case _ if isinstance(request, browsing.Question):
+                return [Done(id=request.id, result=await self._browse(request))]
+            case _ if isinstance(request, jobs.Request):
+                _steer(self.services.jobs, request)
+                return [Done(id=request.id, result=self.services.jobs.job)]
             case _:
                 return [await self.scheduler.do(self, request)]
+
+    async def _browse(self, request: browsing.Question) -> browsing.Result:
+        services, gist = self.services, None
+        if isinstance(request, browsing.ReviewsRequest) and request.search.strip():
+            (gist,) = await self.scheduler.do(self, Gist(request.search))
+        reading = isinstance(request, browsing.ReviewsRequest) and services.reading.start()
+        answer = services.reader.submit(services.browser.answer, request, gist)
+        found = await asyncio.wrap_future(answer)
+        return found.model_copy(update={"reading": True}) if reading else found
+
+    async def _translate(self, request: protocol.TranslateRequest) -> Translation:
+        language, text = await asyncio.to_thread(language_of, request.text), None
+        if request.model:
+            prompt = translation.prompt(request.text, request.language)
+            text = (await chat.ask(Settings.of(self.home), prompt)).strip('"“”')
+        elif request.language == "en":
+            with Database(self.home) as database:
+                profile = database.profiles.get(database.known_app(request.app, exact=True))
+            text = await asyncio.to_thread(translation.starter_in_english, request.text, profile)
+        return Translation(text=text, language=language)
 
     async def _handle(self, text: str) -> None:
         try:
@@ -102,7 +153,7 @@ class Connection:
             self._send(Failure(id=None if known in self.open else known, message=message))
             return
         if isinstance(request, protocol.StatusRequest):
-            self._send(await asyncio.to_thread(_status, self.home))
+            self._send(await asyncio.to_thread(status, self.home))
         elif isinstance(request, protocol.Cancel):
             self._cancel(request.id)
         else:
@@ -114,8 +165,10 @@ class Connection:
         elif len(self.open) >= protocol.MAX_OPEN_REQUESTS:
             self._send(Failure(id=request.id, message="Too many requests are open. Try again."))
         else:
-            if isinstance(request, Write):
-                self.edits[request.id] = self.writer.submit(_edit, self.home, request)
+            if isinstance(request, edits.Write):
+                self.edits[request.id] = self.services.writer.submit(
+                    edits.write, self.home, request
+                )
             self.open[request.id] = asyncio.create_task(self._answer(request))
 
     def _cancel(self, request_id: str) -> None:
@@ -151,14 +204,14 @@ class Connection:
         elif not (hello and auth.matches(hello.token, self.token)):
             await self.socket.close(protocol.UNPAIRED, "Not paired")
             return False
-        if hello.protocol != protocol.VERSION:
-            await self.socket.close(protocol.OTHER_VERSION, f"Protocol {protocol.VERSION}")
-        return hello.protocol == protocol.VERSION
+        if hello.protocol != VERSION:
+            await self.socket.close(protocol.OTHER_VERSION, f"Protocol {VERSION}")
+        return hello.protocol == VERSION
 
     async def _read(self) -> None:
         clock = asyncio.get_running_loop().time
         due = 0.0
-        self._send(await asyncio.to_thread(_status, self.home))
+        self._send(await asyncio.to_thread(status, self.home))
         while True:
             await self._handle(await self._receive())
             due = max(due, clock() - BURST / RATE) + 1 / RATE
@@ -191,57 +244,17 @@ def _id_in(text: str) -> str | None:
     return None
 
 
-def _edit(home: Path, request: Write) -> Written:
-    """Change the database. This needs no model."""
-    try:
-        with Database(home) as database:
-            inbox = Inbox(database, origin="editor")
-            if isinstance(request, AddApp):
-                database.add_app(request.app)
-                return None, None
-            if not isinstance(request, Edit):
-                app = request.app_in(inbox)
-                return app, teaching.teach(inbox, app, request)
-            review, text = request.review_in(inbox), request.text.strip()
-            match request.type:
-                case "approve":
-                    inbox.approve(review, text, request.offered or ())
-                    return None, None
-                case "learn":
-                    inbox.record_reply(review, text, request.offered)
-                case "save":
-                    inbox.answers.save_reply(review, text)
-                case "retire":
-                    inbox.sentences.retire(review.app, text, request.reach)
-            return review.app, None
-    except (DatabaseError, OSError) as error:
-        raise ReviewbotError(f"The database cannot be written: {error}.") from error
-
-
-def _status(home: Path) -> protocol.Status:
-    """List the apps. A mistake in a hand-edited file waits for a request, which can report it."""
-    tailoring = True
-    with suppress(ReviewbotError):
-        tailoring = bool(Settings.of(home).llm_url)
-    with Database(home) as database:
-        apps = [
-            _app(database, each) for each in database.counts() or [AppCounts(DEFAULT_APP, 0, 0)]
-        ]
-    return protocol.Status(apps=apps, tailoring=tailoring)
-
-
-def _app(database: Database, counts: AppCounts) -> protocol.App:
-    name = ""
-    with suppress(ReviewbotError):
-        name = database.profiles.get(counts.app).name
-    model = versions.latest(database.home, counts.app)
-    return protocol.App(
-        app=counts.app,
-        name=name or counts.app,
-        replies=counts.replies,
-        model=int(model.name) if model else None,
-        alerts=database.topics.alerts(counts.app),
-        sync_by=play_deadline(database.connection, counts.app),
-        to_review=[each.name for each in database.issues.of(counts.app) if each.needs_review],
-        trained=versions.Record.of(model).at if model else None,
-    )
+def _steer(running: jobs.Jobs, request: jobs.Request) -> None:
+    match request:
+        case jobs.Upload():
+            running.upload(request)
+        case jobs.Confirm():
+            running.confirm(request)
+        case jobs.Start(type="finetune"):
+            running.start("Fine-tuning", partial(importing.finetune, running, request.app or ""))
+        case jobs.Start(type="import"):
+            running.start("Importing", partial(importing.import_uploads, running, request))
+        case jobs.Start(type="sync"):
+            running.start("Syncing", partial(publishing.sync_stores, running, request))
+        case jobs.Start():
+            running.start("Publishing", partial(publishing.publish, running, request))

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,29 +22,29 @@ log = logging.getLogger(__name__)
 
 
 class Syncing:
-    """`check_alerts` is called for each app that was synced."""
+    """`on_synced` is called after each round that fetched something."""
 
-    def __init__(self, home: Path, check_alerts: Callable[[str], Awaitable[object]]) -> None:
-        self.home, self.check_alerts = home, check_alerts
+    def __init__(self, home: Path, on_synced: Callable[[], object]) -> None:
+        self.home, self.on_synced = home, on_synced
         self.tried: dict[tuple[str, Store], float] = {}
 
     async def run(self) -> None:
         while True:
             with suppress(ReviewbotError):  # a mistake in the settings, which commands report
                 hours = Settings.of(self.home).sync_hours
-                for app in await asyncio.to_thread(self._sync_due, hours) if hours else ():
-                    await self.check_alerts(app)
+                if hours and await asyncio.to_thread(self._sync_due, hours):
+                    self.on_synced()
             await asyncio.sleep(LOOK_EVERY)
 
-    def _sync_due(self, hours: float) -> set[str]:
-        synced = set()
+    def _sync_due(self, hours: float) -> bool:
+        synced = False
         try:
             with Database(self.home) as database:
                 for app in database.apps():
                     for store in stores(database, app):
                         last = last_sync(database.connection, app, store) or 0
                         if now() - last >= hours * 3_600_000 and self._sync(database, app, store):
-                            synced.add(app)
+                            synced = True
         except (DatabaseError, OSError) as error:
             log.warning("The scheduled sync could not use the database: %s", error)
         return synced

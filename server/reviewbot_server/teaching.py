@@ -10,9 +10,10 @@ from reviewbot.drafting.draft import Draft
 from reviewbot.drafting.reports import searched
 from reviewbot.inbox import Inbox
 from reviewbot.issues import Issue, IssueChange
-from reviewbot.profile import Answer, Article, Reach
+from reviewbot.profile import Answer, Article, Profile, Reach
 from reviewbot.reviews import Reply, Review, start_of
 from reviewbot.survey import Finding, doubtful, survey
+from reviewbot.teaching.profile import change_profile
 from reviewbot.text.sentences import split
 from reviewbot_server.messages import AppRequest, ReviewToAnswer, Words
 
@@ -85,8 +86,22 @@ class ChangeTopic(AppRequest, frozen=True):
     name: Words | None = None  # its new one, or that of the topic which it becomes part of
 
 
+class ChangeProfile(AppRequest, frozen=True):
+    type: Literal["profile"]
+    changes: dict[str, object]
+
+
 Question = TaughtRequest | SurveyRequest | AuditRequest | WouldRetire
-Lesson = ChangeIssue | SaveAnswer | AddArticles | Remove | ChangeSentence | ChangeTopic | Correct
+Lesson = (
+    ChangeIssue
+    | SaveAnswer
+    | AddArticles
+    | Remove
+    | ChangeSentence
+    | ChangeTopic
+    | ChangeProfile
+    | Correct
+)
 
 
 class Taught(BaseModel, frozen=True):
@@ -96,6 +111,7 @@ class Taught(BaseModel, frozen=True):
     articles: list[Article]  # without their passages
     retired: dict[str, Reach]
     kept: dict[str, str]
+    profile: Profile
 
 
 class Found(BaseModel, frozen=True):
@@ -159,6 +175,7 @@ def answer(assistant: "Assistant", inbox: Inbox, request: Question) -> Result | 
                 articles=[a.model_copy(update={"passages": ()}) for a in database.articles.of(app)],
                 retired=database.answers.retired(app),
                 kept=database.answers.kept(app),
+                profile=database.profiles.get(app),
             )
         case SurveyRequest():
             issue = inbox.issues.preview(app, request.change)
@@ -194,7 +211,9 @@ def teach(inbox: Inbox, app: str, request: Lesson) -> Problems | None:
         case SaveAnswer():
             inbox.answers.save(app, [request.answer])
         case AddArticles():
-            return Problems(problems=inbox.knowledge.add_text(app, request.name, request.text))
+            return Problems(
+                problems=inbox.knowledge.add_sent(app, request.name, request.text.encode())
+            )
         case Remove(kind="issue"):
             inbox.issues.remove(app, request.name)
         case Remove(kind="answer"):
@@ -211,6 +230,9 @@ def teach(inbox: Inbox, app: str, request: Lesson) -> Problems | None:
             inbox.topics.rename(app, request.topic, request.name or "")
         case ChangeTopic():
             inbox.topics.merge(app, [request.topic], request.name)
+        case ChangeProfile():
+            change_profile(inbox.database, app, request.changes)
+            inbox.database.join_apps()
         case Correct():
             _correct(inbox, app, request)
     return None

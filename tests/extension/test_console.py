@@ -1,7 +1,6 @@
 """The real extension in Chromium, against the real server, on a stand-in Console page."""
 
 import json
-import os
 import threading
 
 import pytest
@@ -31,8 +30,6 @@ def test_a_click_inserts_a_draft_and_can_be_undone(context):
     drafts(page).first.click()
     page.get_by_role("button", name="Replace").click()
     assert page.evaluate("typed") == {"Nadia Okafor": text}
-    if path := os.environ.get("REVIEWBOT_SCREENSHOT"):
-        page.screenshot(path=path)
     page.keyboard.press("ControlOrMeta+z")
     expect(box).to_have_value("My own words")
     drafts(page).first.click()
@@ -82,7 +79,11 @@ def test_a_changed_console_gives_an_outline_and_accepts_new_selectors(context):
     with context.expect_page() as opened:
         page.get_by_role("button", name="Set selectors").click()
     options = opened.value
-    for selector, outcome in (("]]", "Not saved"), ('[debug-id="renamed"]', "Saved.")):
+    for selector, outcome in (
+        ("]]", "Not saved"),
+        ('[debug-id="renamed"', "Not saved"),
+        ('[debug-id="renamed"]', "Saved."),
+    ):
         options.get_by_label("Review text").fill(selector)
         options.get_by_role("button", name="Save").click()
         expect(options.get_by_role("status")).to_contain_text(outcome)
@@ -109,7 +110,7 @@ def test_it_waits_for_the_server_then_asks_which_app_and_remembers(own, tmp_path
     own("import", write_csv(tmp_path / "a.csv", rows), "--app", "<b>pirate</b>")
     port = free_port()
     with browser(own, port) as context:
-        page = console(context, NADIA)
+        page = console(context, NADIA, name="Plant care")
         expect(page.get_by_text("The server is not running")).to_be_visible()
         with Server(own, port):
             expect(page.get_by_text("Which app is this?")).to_be_visible()
@@ -117,11 +118,13 @@ def test_it_waits_for_the_server_then_asks_which_app_and_remembers(own, tmp_path
             page.get_by_label("App to draft as").select_option(label="Fernly")
             expect(drafts(page).first).to_contain_text("Hi Nadia")
 
-            other = console(context, NADIA, app=2)
+            other = console(context, NADIA, app=2, name="Pirates")
             other.get_by_label("App to draft as").select_option(label="<b>pirate</b>")
             expect(other.get_by_role("listbox")).to_contain_text("All hands are sorry <3")
             expect(drafts(console(context, NADIA)).first).to_contain_text("Hi Nadia")
         expect(page.get_by_text("The server is not running")).to_be_visible()
+        show(page, BEN)
+        expect(page.locator("reviewbot-drafts")).to_contain_text("No drafts until")
 
 
 def test_it_says_when_it_is_not_paired(server, tmp_path):

@@ -3,18 +3,27 @@
 import json
 import re
 import zipfile
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from reviewbot import Database
 from reviewbot.reviews import Reply, Review
-from support.consoles import BEN, CONSOLE, NADIA, SIGNE, browser, console, drafts, show, worker_of
+from support.consoles import (
+    BEN,
+    CONSOLE,
+    NADIA,
+    SIGNE,
+    browser,
+    console,
+    drafts,
+    show,
+    violations,
+    worker_of,
+)
 from support.fake_chat import FakeChat
 from support.product import Server
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 BEEPS = {"author": "Teo Marchetti", "rating": 2, "text": "The barcode scanner beeps far too loudly"}
 
 
@@ -73,6 +82,8 @@ def test_shortcuts_work_across_two_pages(context):
     page.keyboard.press("Alt+Shift+1")
     assert "billing@" in page.evaluate("typed")["Ben Castillo"]
     page.keyboard.press("Alt+Shift+N")
+    expect(page.get_by_text("Not published on this page: 2")).to_be_visible()
+    page.keyboard.press("Alt+Shift+N")
     expect(page.locator("reviewbot-drafts")).to_have_count(1)
     expect(drafts(page)).to_have_count(3)
     page.keyboard.press("Alt+Shift+N")
@@ -120,10 +131,7 @@ def test_the_panel_explains_the_priority_and_passes_axe(context, scheme):
     expect(page.locator(".why.sentiment").first).to_contain_text(BEN["text"])
     page.get_by_text("More").first.click()
     drafts(page, 1).first.click()
-    page.evaluate(AXE.read_text())
-    found = page.evaluate("axe.run('reviewbot-drafts, reviewbot-bar')")
-    assert found["passes"]
-    assert [(each["id"], each["nodes"][0]["failureSummary"]) for each in found["violations"]] == []
+    assert violations(page, "reviewbot-drafts, reviewbot-bar") == []
 
 
 def test_it_learns_saves_retires_tailors_and_recovers(own):
@@ -141,6 +149,7 @@ def test_it_learns_saves_retires_tailors_and_recovers(own):
             page.locator("review").nth(index).get_by_role("button", name="Publish").click()
         expect(drafts(page, 1).first).to_contain_text(reply)
         page.get_by_role("button", name="Learn the reply on this page").click()
+        page.get_by_role("button", name="Learn these").click()
         expect(page.get_by_role("button", name="Learn the")).to_have_count(0)
 
         def more(action):
@@ -177,12 +186,16 @@ def test_the_zip_has_no_token_and_pairs_by_a_code(server, tmp_path):
         assert not [
             name for name in archive.namelist() if server.token.encode() in archive.read(name)
         ]
+        assert json.loads(archive.read("manifest.json"))["icons"]["128"] in archive.namelist()
         archive.extractall(folder := tmp_path / "unpacked")
     (folder / "pairing.json").write_text(json.dumps({"port": server.port}))  # not the usual port
     with browser(server.cli, server.port, folder) as context:
         popup = context.new_page()
         popup.goto(worker_of(context).url.replace("background.js", "popup.html"))
         expect(popup.get_by_role("status")).to_contain_text("not paired")
+        popup.get_by_label("Code").fill("0000-0000")
+        popup.get_by_role("button", name="Pair").click()
+        expect(popup.get_by_role("status")).to_contain_text("That code is wrong")
         popup.get_by_label("Code").fill(server.cli("pair").stdout.strip())
         popup.get_by_role("button", name="Pair").click()
         expect(popup.get_by_role("listitem")).to_have_text(

@@ -4,10 +4,12 @@ import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from playwright.sync_api import expect, sync_playwright
 
 STAND_IN = Path(__file__).with_name("console")
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 CONSOLE = "https://play.google.com/console/u/0/developers/1/app/{}/user-feedback/reviews"
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -42,9 +44,9 @@ def stand_in(url):
     return STAND_IN / ("stand-in.js" if url.endswith(".js") else "index.html")
 
 
-def console(context, *reviews, app=1):
+def console(context, *reviews, app=1, name="Fernly: Plant care"):
     page = context.new_page()
-    page.goto(CONSOLE.format(app))
+    page.goto(f"{CONSOLE.format(app)}#{quote(name)}")
     expect(page.locator("reviewbot-bar")).to_be_attached()
     show(page, *reviews)
     return page
@@ -56,6 +58,13 @@ def show(page, *reviews):
 
 def drafts(page, card=0):
     return page.locator("review").nth(card).get_by_role("listbox").get_by_role("option")
+
+
+def violations(page, selector="html"):
+    page.evaluate(AXE.read_text())
+    found = page.evaluate("selector => axe.run(selector)", selector)
+    assert found["passes"]
+    return [(each["id"], each["nodes"][0]["failureSummary"]) for each in found["violations"]]
 
 
 def worker_of(context):

@@ -20,7 +20,7 @@ SETTINGS = {
 
 
 @contextmanager
-def editor(cli, port, folder):
+def vscode(cli, port, folder):
     vsix = cli("extension", "--target", "vscode", "--port", port).stdout.strip()
     (folder / "User").mkdir(parents=True)
     (folder / "User/settings.json").write_text(json.dumps(SETTINGS))
@@ -48,5 +48,11 @@ def editor(cli, port, folder):
         os.killpg(process.pid, signal.SIGTERM)
 
 
-def review_view(page):
+def command(page, title):
+    page.keyboard.press("F1")
+    page.get_by_placeholder("Type the name of a command").fill(f">{title}")
+    page.get_by_role("option", name=title).first.click()
+
+
+def inbox_view(page):
     return page.frame_locator("iframe.webview").frame_locator("#active-frame")

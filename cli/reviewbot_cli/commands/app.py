@@ -7,9 +7,8 @@ import typer
 from reviewbot.database import Database
 from reviewbot.database.joining import Joined
 from reviewbot.errors import ReviewbotError
-from reviewbot.files import checked
 from reviewbot.models import versions
-from reviewbot.profile import Profile
+from reviewbot.teaching.profile import change_profile, contacts_in_use
 from reviewbot_cli.options import App
 from reviewbot_cli.terminal import count, say, show_fields
 
@@ -56,14 +55,10 @@ def app_(
         if sign_off is not None:
             changes["sign_off"] = sign_off.replace("\\n", "\n")
         if contact:
-            old = old.model_copy(update={"contacts": _contacts_in_use(database, app)})
-            changes["contacts"] = _changed(old.contacts, contact)
-        new = checked(Profile, old.model_dump() | changes, "the profile")
-        if (new.package, new.app_store_id) != (old.package, old.app_store_id):
-            database.app_names().with_profile(app, new).check(app)
-        if new != old or contact or is_new:
-            database.profiles.set(app, old)  # so that it knows the contacts that are replaced
-            database.profiles.set(app, new)
+            changes["contacts"] = _changed(contacts_in_use(database, app), contact)
+        change_profile(database, app, changes)
+        if is_new:
+            database.profiles.set(app, database.profiles.get(app))
         app = _after(join_apps(database), app) or app
         fields = database.profiles.get(app).model_dump()
         show_fields({"app": app} | fields | {"file": database.profiles.path(app)})
@@ -108,12 +103,6 @@ def _find_app(database: Database, app: str | None, app_store_id: str | None) -> 
     if app and "." in app and app_store_id in names.ids and not names.containing(app):
         return app
     return names.existing(app)
-
-
-def _contacts_in_use(database: Database, app: str) -> dict[str, str]:
-    from reviewbot.drafting.voice import Voice, filled_profile
-
-    return filled_profile(Voice(database.history(app).recent(), None)).contacts
 
 
 def _changed(contacts: dict[str, str], changes: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ import typer
 
 from reviewbot.database import Database
 from reviewbot.database.imports import Import, find_import, imports, run_import, undo
-from reviewbot.database.merging import Outcome
+from reviewbot.database.merging import Outcome, summary
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Store, day_of
 from reviewbot.sources.reviews import ReviewFile
@@ -61,11 +61,6 @@ def add_files(database: Database, files: Sequence[ReviewFile]) -> None:
         for file, reviews, ratings in zip(files, outcomes.reviews, outcomes.ratings, strict=True):
             _show_outcomes([file], reviews, ratings)
     _show_apps(files, known)
-
-
-def summary(outcomes: Counter[Outcome]) -> str:
-    shown = (each for each in Outcome if outcomes[each] or each is not Outcome.ERASED)
-    return ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in shown)
 
 
 def _show_columns(files: Sequence[ReviewFile]) -> None:

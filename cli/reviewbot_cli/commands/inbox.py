@@ -13,8 +13,7 @@ from rich.text import Text
 
 from reviewbot.database import Database
 from reviewbot.database.analyses import Summary
-from reviewbot.profile import in_versions
-from reviewbot.reviews import FLAGS, Decision, Review, Store, day_of
+from reviewbot.reviews import FLAGS, Decision, Store
 from reviewbot_cli.notices import check_alerts, remind, show_alerts
 from reviewbot_cli.options import DAY, App
 from reviewbot_cli.terminal import count, plain, progress_bars, say, screen
@@ -45,24 +44,22 @@ def inbox(
 ) -> None:
     """Go through the waiting reviews of every app, the most urgent first, and approve replies."""
     from reviewbot.inbox import Inbox
+    from reviewbot.listing import Filter
     from reviewbot.text.language import language_code
 
-    flags = {*(FLAGS if flag and "any" in flag else flag or ())}
-    languages = set(map(language_code, language or ()))
-
-    def wanted(review: Review) -> bool:
-        day = day_of(review.at) if review.at else None
-        return (
-            store in (None, review.store)
-            and (not stars or review.rating in stars)
-            and in_versions(review.version, version or ())
-            and (not since or (day is not None and day >= since.date()))
-            and (not until or (day is not None and day <= until.date()))
-        )
+    chosen = Filter(
+        store=store,
+        stars=stars or (),
+        flags=[each for each in FLAGS if {each, "any"} & {*(flag or ())}],
+        languages=list(map(language_code, language or ())),
+        versions=version or (),
+        since=since.date() if since else None,
+        until=until.date() if until else None,
+    )
+    wanted = chosen.admits
 
     def found_wanted(found: Summary) -> bool:
-        flagged = not flags or not flags.isdisjoint(found.flags)
-        return flagged and (not languages or found.language in languages)
+        return chosen.admits_found(found.flags, found.language)
 
     with Database() as database:
         inbox, apps = Inbox(database), [database.known_app(app)] if app else database.apps()

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot.reviews import HTML_TAG, Send, SendState, Store
+from reviewbot.reviews import Send, SendState, Store
 from reviewbot_cli.cards import describe_checks
 from reviewbot_cli.options import App, Encoding, Yes
 from reviewbot_cli.terminal import confirm, count, plain, say, screen
@@ -123,14 +123,14 @@ def _plan_table(batch: "Batch") -> Table:
 
 
 def _status(step: "Step", inbox: "Inbox") -> Text:
-    text, there = step.approved.text, step.current and step.current.reply
+    text = step.approved.text
     lines = [plain(f"{step.verdict}: {step.note}", "yellow") if step.note else plain(step.verdict)]
     if found := inbox.checks(step.approved.review.app, text):
         lines.append(plain(f"Check: it {describe_checks(found)}", "yellow"))
-    if step.approved.review.store is Store.PLAY and (tag := HTML_TAG.search(text)):
-        lines.append(plain(f"Check: Google Play may remove {tag[0]} as HTML", "yellow"))
-    if there and there.text != text:
-        lines.append(plain(f"Its reply now: {there.text}", "cyan"))
+    if step.html:
+        lines.append(plain(f"Check: Google Play may remove {step.html} as HTML", "yellow"))
+    if step.replaces:
+        lines.append(plain(f"Its reply now: {step.replaces}", "cyan"))
     return Text("\n").join(lines)
 
 

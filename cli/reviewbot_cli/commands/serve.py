@@ -1,17 +1,28 @@
 """`reviewbot serve`."""
 
+from typing import Annotated
+
+import typer
+
 from reviewbot.database import Database
 from reviewbot.settings import DEFAULT_PORT, home_folder
+from reviewbot_cli.autostart import COMMAND
 from reviewbot_cli.commands.download import opener_notice
 from reviewbot_cli.commands.extension import refresh_extensions
 from reviewbot_cli.options import Port
 from reviewbot_cli.terminal import say
-from reviewbot_server.port import listen
+from reviewbot_server.port import is_serving, listen
 
 
-def serve(port: Port = DEFAULT_PORT) -> None:
-    """Start the model server that the extension talks to."""
+def serve(
+    port: Port = DEFAULT_PORT,
+    stop: Annotated[bool, typer.Option("--stop", help="Stop the one that is running.")] = False,
+) -> None:
+    """Start the model server that the inbox page and the extensions talk to."""
     home = home_folder()
+    if stop:
+        say("Stopped." if is_serving(home, port, stop=True) else f"No server is on port {port}.")
+        return
     with listen(port) as listener:
         say("Loading the models...")
         refresh_extensions(home)
@@ -28,5 +39,6 @@ def serve(port: Port = DEFAULT_PORT) -> None:
         serve(
             home,
             listener,
+            COMMAND,
             lambda device: say(f"Ready on 127.0.0.1:{port} ({device}). Stop with Ctrl-C."),
         )

@@ -1,13 +1,9 @@
 """`reviewbot settings`."""
 
-import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reviewbot.errors import ReviewbotError
-from reviewbot.files import checked
 from reviewbot.settings import Device, Settings, home_folder, host_of
 from reviewbot_cli.terminal import say, show_fields
 
@@ -45,18 +41,18 @@ def settings(
         "openings": openings,
         "llm_url": llm_url,
         "llm_model": llm_model,
-        "llm_key": llm_key and _key_path(llm_key),
+        "llm_key": llm_key,
         "llm_seconds": llm_seconds,
         "llm_consent": llm_consent,
         "sync_hours": sync_hours,
-        "play_key": play_key and _key_path(play_key),
-        "app_store_key": app_store_key and _key_path(app_store_key),
+        "play_key": play_key,
+        "app_store_key": app_store_key,
         "app_store_key_id": app_store_key_id,
         "app_store_issuer": app_store_issuer,
     }
     changes = {name: value for name, value in given.items() if value is not None}
     old = Settings.of(home)
-    new = checked(Settings, old.model_dump() | changes, "the settings")
+    new = old.changed(changes)
     if llm_url or llm_key:
         from reviewbot.drafting.chat import key_of, require_server
 
@@ -70,22 +66,4 @@ def settings(
         say("The API key was for the earlier server, so it is cleared. --llm-key sets one.")
     if changes:
         new.save(home)
-    fields = new.model_dump()
-    keys = {name: _shown(value) for name, value in fields.items() if name.endswith("_key")}
-    show_fields(fields | keys | {"file": home / "settings.toml"})
-
-
-def _shown(path: str) -> str:
-    """Hide a value that names no file, since someone may have pasted the key into the settings."""
-    return path if not path or _is_file(path) else "(no such file)"
-
-
-def _is_file(path: str) -> bool:
-    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113 (pathlib may raise)
-
-
-def _key_path(given: str) -> str:
-    """Return the absolute path. The error does not repeat `given`, which may be the key itself."""
-    if not _is_file(given):
-        raise ReviewbotError("There is no such key file. Give its path, not its contents.")
-    return str(Path(given).expanduser().absolute())
+    show_fields(new.shown() | {"file": home / "settings.toml"})

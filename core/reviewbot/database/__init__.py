@@ -98,6 +98,10 @@ class Database:
                 self.revise([row.app])
         return key
 
+    def key_of(self, row: Review) -> int | None:
+        """Return the key of the stored review that a row would be merged into."""
+        return Merge(self.connection, [row], None).find(row)
+
     def add_app(self, app: str) -> None:
         self.connection.execute(queries.ADD_APP, (app,))
 

@@ -17,7 +17,7 @@ from reviewbot.profile import Answer
 from reviewbot.reviews import Review, normalised
 
 Connection = sqlite3.Connection
-REPLY_TABLES = ("replies", "decisions", "sends")
+REPLY_TABLES = ("replies", "decisions", "sends", "unfinished")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class Outcomes:
 
     reviews: list[Counter[Outcome]]
     ratings: list[Counter[Outcome]]
+    number: int | None  # None if nothing changed
 
 
 def run_import(
@@ -45,14 +46,13 @@ def run_import(
         number = database.connection.execute(
             "INSERT INTO imports VALUES (NULL, ?, ?)", (now(), what)
         ).lastrowid
-        outcomes = Outcomes(
-            [database.add(rows, number) for rows in files],
-            [add_ratings(database, rows, number) for rows in ratings],
-        )
-        total = sum((*outcomes.reviews, *outcomes.ratings), Counter[Outcome]())
+        of_reviews = [database.add(rows, number) for rows in files]
+        of_ratings = [add_ratings(database, rows, number) for rows in ratings]
+        total = sum((*of_reviews, *of_ratings), Counter[Outcome]())
         if not (total[Outcome.ADDED] or total[Outcome.UPDATED]):
             database.connection.execute("DELETE FROM imports WHERE key = ?", (number,))
-    return outcomes
+            number = None
+    return Outcomes(of_reviews, of_ratings, number)
 
 
 def imports(database: Database) -> list[Import]:

@@ -148,7 +148,7 @@ _JOIN_REVIEWS = (
                      d.text IS NULL, d.review = :key)""",
     *(
         f"UPDATE OR IGNORE {table} SET review = :twin WHERE review = :key"
-        for table in ("decisions", "uses", "sends", "review_ids", "follow_ups")
+        for table in ("decisions", "uses", "sends", "review_ids", "follow_ups", "unfinished")
     ),
     f"""UPDATE reviews SET (author, thumbs_up, marketplace) = (
             SELECT iif(reviews.author = '', o.author, reviews.author),

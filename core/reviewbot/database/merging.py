@@ -64,6 +64,11 @@ class Outcome(StrEnum):
     ERASED = "left out as erased"
 
 
+def summary(outcomes: Counter[Outcome]) -> str:
+    shown = (each for each in Outcome if outcomes[each] or each is not Outcome.ERASED)
+    return ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in shown)
+
+
 def store_id(review: Review) -> str:
     """Return the review's id if its store's API could know it, or else ""."""
     kinds = STORE_KINDS if review.store is Store.PLAY else (IdKind.UUID,)

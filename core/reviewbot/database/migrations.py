@@ -237,7 +237,16 @@ CREATE TABLE last_syncs (
 )
 """
 
-MIGRATIONS = (MIGRATION_1, MIGRATION_2, MIGRATION_3, MIGRATION_4, MIGRATION_5)
+# The index spares a list the reading of each review's gist.
+MIGRATION_6 = """
+CREATE TABLE unfinished (
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    text TEXT NOT NULL
+);
+CREATE INDEX analyses_in_brief ON analyses (review, flags, helpfulness, subject, language)
+"""
+
+MIGRATIONS = (MIGRATION_1, MIGRATION_2, MIGRATION_3, MIGRATION_4, MIGRATION_5, MIGRATION_6)
 
 
 class EmptiedDatabase(ReviewbotError):

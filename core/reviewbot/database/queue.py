@@ -128,6 +128,22 @@ class Queue:
         self.connection.execute("DELETE FROM decisions WHERE review = ?", (key,))
         self.connection.execute("DELETE FROM uses WHERE review = ?", (key,))
 
+    def unfinished(self, app: str) -> dict[int | None, str]:
+        query = "SELECT review, text FROM unfinished JOIN reviews ON key = review WHERE app = ?"
+        return dict(self.connection.execute(query, (app,)))
+
+    def keep_unfinished(self, key: int | None, text: str) -> None:
+        if text.strip():
+            self.connection.execute("REPLACE INTO unfinished VALUES (?, ?)", (key, text))
+        else:
+            self.connection.execute("DELETE FROM unfinished WHERE review = ?", (key,))
+
+    def versions(self, key: int | None) -> list[Review]:
+        """List each wording that a review has had, the newest first."""
+        query = f"""SELECT {REVIEW} FROM reviews r JOIN versions v ON v.review = r.key
+                    WHERE r.key = ? ORDER BY v.at DESC, v.key DESC"""
+        return list(map(review_of, self.connection.execute(query, (key,))))
+
     def set_outcome(self, key: int, outcome: str) -> None:
         self.connection.execute("REPLACE INTO uses VALUES (?, ?)", (key, outcome))
 

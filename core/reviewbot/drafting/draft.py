@@ -20,7 +20,9 @@ Check = Literal[
     "may_have_fix",
     "fix_failed",
 ]
-Source = Literal["trrgen", "history", "saved", "issue", "article", "starter", "llm", "completion"]
+Source = Literal[
+    "trrgen", "history", "saved", "issue", "article", "starter", "llm", "completion", "approved"
+]
 DECLARED = ("saved", "issue", "article")  # the sources that are the developer's current words
 Change = Literal["fit", "shorten", "translate"]  # what a larger model can be asked for
 Readiness = Literal["ready", "general", "check"]

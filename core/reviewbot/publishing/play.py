@@ -23,6 +23,10 @@ SCOPE = "https://www.googleapis.com/auth/androidpublisher"
 REVIEW_LINK = "https://play.google.com/console/developers/app/user-feedback/review-details"
 
 
+def review_link(review_id: str) -> str:
+    return f"{REVIEW_LINK}?reviewId={quote(review_id, safe=':')}"
+
+
 class Play(StoreClient):
     store = Store.PLAY
     address = "https://androidpublisher.googleapis.com"
@@ -68,7 +72,7 @@ class Play(StoreClient):
         return Reply(text, now()), False
 
     def not_found(self, review_id: str) -> str:
-        link = f"{REVIEW_LINK}?reviewId={quote(review_id, safe=':')}"
+        link = review_link(review_id)
         return f"it was deleted, or is too old for Play's API. Answer it in the Console: {link}"
 
     def _page(self, query: Any) -> tuple[list[Listed], dict[str, object] | None]:

@@ -23,7 +23,17 @@ from reviewbot.publishing.client import Refused, StoreClient, Unreadable, Unsure
 from reviewbot.publishing.sheet_rows import sheet_rows
 from reviewbot.publishing.sheets import Sheet
 from reviewbot.publishing.sync import connect
-from reviewbot.reviews import DAY, Listed, Review, Send, SendState, Store, normalised, same_reply
+from reviewbot.reviews import (
+    DAY,
+    HTML_TAG,
+    Listed,
+    Review,
+    Send,
+    SendState,
+    Store,
+    normalised,
+    same_reply,
+)
 
 SPARE_SHARE = 0.1  # of the reads that sending needs, kept for tries that have to be repeated
 MAX_UNSURE = 3  # unclear answers in a row, after which the store is taken to be down
@@ -51,6 +61,17 @@ class Step:
     note: str = ""
     current: Review | None = None  # as the store has it, if it was read
     lasting: bool = True  # False if the next run may find otherwise
+
+    @property
+    def html(self) -> str:
+        """Return a part of the reply that Google Play may remove as a tag."""
+        tag = self.approved.review.store is Store.PLAY and HTML_TAG.search(self.approved.text)
+        return tag[0] if tag else ""
+
+    @property
+    def replaces(self) -> str | None:
+        there = self.current.reply if self.current else None
+        return there.text if there and there.text != self.approved.text else None
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,29 @@ from collections import Counter
 
 from reviewbot.database import DEFAULT_APP, Database
 from reviewbot.database.apps import app_store_id_of, package_of
-from reviewbot.database.merging import Outcome
-from reviewbot.database.syncs import Bookmark, bookmark, set_bookmark, set_last_sync
+from reviewbot.database.merging import Outcome, store_id
+from reviewbot.database.syncs import (
+    PLAY_LISTS,
+    Bookmark,
+    bookmark,
+    play_deadline,
+    set_bookmark,
+    set_last_sync,
+)
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.profile import Profile
 from reviewbot.publishing.app_store import AppStore
 from reviewbot.publishing.client import StoreClient
-from reviewbot.publishing.play import Play
-from reviewbot.reviews import DAY, Store, now
+from reviewbot.publishing.play import Play, review_link
+from reviewbot.reviews import DAY, Review, Store, day_of, now
 from reviewbot.settings import Settings
 
+CONSOLE, CONNECT = "https://play.google.com/console", "https://appstoreconnect.apple.com/apps"
+LAST_WEEK = (
+    "Google Play lists only reviews with text that changed in the last week. "
+    "Import the Console's exports for older ones."
+)
 READ_ALL_EVERY = 7 * DAY  # to find replies and edits among the App Store's older reviews
 
 
@@ -38,6 +50,15 @@ def sync(inbox: Inbox, app: str, store: Store, full: bool = False) -> Counter[Ou
         set_bookmark(connection, app, store, Bookmark(newest.id, newest.at or 0, read_all_at))
     set_last_sync(connection, app, store)
     return outcomes
+
+
+def gap(database: Database, app: str, store: Store) -> str:
+    """Before a sync, say which days it can no longer fetch, or return ""."""
+    deadline = play_deadline(database.connection, app) if store is Store.PLAY else None
+    if not deadline or deadline >= now():
+        return ""
+    first, last = day_of(deadline - PLAY_LISTS), day_of(now() - PLAY_LISTS)
+    return f"Reviews from {first} to {last} may be missing. {LAST_WEEK}"
 
 
 def connect(database: Database, app: str, store: Store) -> StoreClient:
@@ -65,6 +86,14 @@ def stores(database: Database, app: str) -> list[Store]:
         Store.APP_STORE: settings.app_store_key and _apple_id(database, app),
     }
     return [store for store in Store if ready[store]]
+
+
+def link_to(database: Database, review: Review) -> str:
+    """Return the store's page on which a person can answer the review, or the nearest to it."""
+    if review.store is Store.PLAY:
+        return review_link(known) if (known := store_id(review)) else CONSOLE
+    number = _apple_id(database, review.app)
+    return f"{CONNECT}/{number}/distribution/ratings/ios" if number else CONNECT
 
 
 def likeliest(database: Database, app: str) -> Store:

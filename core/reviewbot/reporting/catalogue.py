@@ -147,12 +147,20 @@ class Catalogue:
             taken.add(name := self._name(reviews, taken))
             keys.append(store.add(self.app, name))
             centres.append(topics.centre_of(self._gists_of(reviews)))
+            self._merge_last(keys, centres)
         for review, index in zip(
             loose, topics.nearest(self._gists_of(loose), centres), strict=True
         ):
             placed[review.key] = None if index is None else keys[index]
         store.place({each.key: Placed(placed[each.key], texts[each.key]) for each in loose})
         return placed
+
+    def _merge_last(self, keys: Sequence[int | None], centres: Sequence[Floats]) -> None:
+        stored = self.database.topics.of(self.app)
+        own = [stored[key or 0] for key in keys]
+        same = topics.same_as(self.assistant.gists([each.name for each in own]), centres)
+        if same is not None:
+            self.database.topics.merge(own[-1].key, own[same].merged_into or own[same].key)
 
     def _gists_of(self, reviews: Sequence[Review]) -> Floats:
         return self.gists[[self._rows[review.key] for review in reviews]]

@@ -40,11 +40,11 @@ class Knowledge(Teacher):
         }
         return self.replace(app, gone | found.by_file), found.problems
 
-    def add_text(self, app: str, name: str, text: str) -> list[str]:
+    def add_sent(self, app: str, name: str, content: bytes) -> list[str]:
         """Add a file that a client has sent, and return what could not be read of it."""
         from reviewbot.sources.articles import articles_in
 
-        content, problems = text.encode(), list[str]()
+        problems: list[str] = []
         source = Source(name, len(content), lambda: BytesIO(content), Path(name))
         self.replace(app, {name: articles_in(source, "utf-8", problems)})
         return problems

@@ -124,11 +124,15 @@ class Analysis:
 
     @property
     def priority(self) -> Priority:
-        if self.flags:
-            return "person"
-        if self.helpfulness >= HIGH_FROM:
-            return "high"
-        return "low" if self.helpfulness < LOW_BELOW else "normal"
+        return priority_of(self.flags, self.helpfulness)
+
+
+def priority_of(flags: Sequence[Flag], helpfulness: float) -> Priority:
+    if flags:
+        return "person"
+    if helpfulness >= HIGH_FROM:
+        return "high"
+    return "low" if helpfulness < LOW_BELOW else "normal"
 
 
 def urgency(flags: Sequence[Flag], helpfulness: float) -> tuple[int, float]:

@@ -18,15 +18,17 @@ APART = 0.42  # the mean distance at which topics stay apart; higher makes fewer
 JOINS_FROM = 0.65  # the cosine to a topic's centre from which a review joins it
 CLUSTERED = 3000  # reviews at most, since clustering is quadratic
 SAME_TOPIC = 0.82  # the cosine between two centres from which they are one topic
+SAME_NAMED = 0.77  # the same for the mean of that cosine and the one between their names
 SMALLEST, SMALLEST_SHARE = 3, 0.005  # of a new topic, among the clustered reviews
-NAMED_FROM = 60  # a group's most typical reviews
+NAMED_FROM = 120  # reviews, from all over a group
+SHARED_BY = 0.15  # of those, which must use each word of an opening's point
 LONGEST_NAME = 5  # words
 CANDIDATES = 40
 WRITTEN = 0.03  # what an opening's point gains for being a whole clause
 LONGEST_POINT = 7  # words
 OPENING_LEAD = regex.compile(
-    r"^(?:Sorry that|Thanks for suggesting) (?:that )?"
-    r"(?:you(?:'re| are)? (?:find |feel |seeing )?)?(?:your |the )?"
+    r"^(?:Sorry that|Thanks for suggesting(?! that)) "
+    r"(?:you(?:'re| are)? (?:find |feel |seeing )?)?(?:your |the |it )?"
 )
 ONE_WORD = 0.1  # what a name loses for having only one
 WORTH = 0.05  # what a phrase's frequency counts for, beside its cosine to the group
@@ -64,6 +66,12 @@ def nearest(gists: Floats, centres: Sequence[Floats]) -> list[int | None]:
     cosines = gists @ np.array(centres).T
     found = zip(cosines.argmax(1).tolist(), cosines.max(1).tolist(), strict=True)
     return [index if cosine >= JOINS_FROM else None for index, cosine in found]
+
+
+def same_as(names: Floats, centres: Sequence[Floats]) -> int | None:
+    """Return the index of an earlier topic that the last one only rewords, if there is one."""
+    alike = (names[:-1] @ names[-1] + np.array(centres)[:-1] @ centres[-1]) / 2
+    return int(alike.argmax()) if alike.size and alike.max() >= SAME_NAMED else None
 
 
 def discover(gists: Floats) -> Iterator[list[int]]:
@@ -116,7 +124,9 @@ class Namer:
         taken: Collection[str],
     ) -> str:
         """Take a phrase of two reviews or more, or an opening's point. Neither names anyone."""
-        texts = list(dict.fromkeys(map(fold, typical_first[:NAMED_FROM])))
+        texts = list(
+            dict.fromkeys(map(fold, typical_first[:: 1 + len(typical_first) // NAMED_FROM]))
+        )
         uses = Counter(phrase for text in texts for phrase in _phrases(text))
 
         def worth(phrase: tuple[str, ...]) -> float:
@@ -132,7 +142,8 @@ class Namer:
         for point in (OPENING_LEAD.sub("", each).removesuffix(".") for each in openings):
             said = WORD.findall(fold(point))
             # One review's detail would misname the rest.
-            if len(said) <= LONGEST_POINT and all(self._is_filler(w) or uses[w,] > 1 for w in said):
+            shared = (self._is_filler(w) or uses[w,] > max(1, SHARED_BY * len(texts)) for w in said)
+            if len(said) <= LONGEST_POINT and all(shared):
                 gains[point] = best
         names = list(gains)
         if names:

@@ -1,5 +1,6 @@
 // Owns the socket, which a content script may not open, and relays each page's messages.
-import { Client } from "./page/shared/client.js";
+import { Client, resultOf } from "./page/shared/client.js";
+import { consoleAppIn } from "./page/binding.js";
 import { BUILD } from "./page/build.js";
 
 const DEFAULT_PORT = 8731;
@@ -37,6 +38,11 @@ async function reloadIfUpgraded() {
   if (!onDisk.includes(`"${BUILD}"`)) chrome.runtime.reload();
 }
 
+async function openInbox() {
+  const [{ port }, { code }] = await Promise.all([pairing(), resultOf(client, { type: "code" })]);
+  await chrome.tabs.create({ url: `http://127.0.0.1:${port}/inbox/#${code}` });
+}
+
 chrome.runtime.onConnect.addListener((page) => {
   /** @type {Map<number, () => void>} */
   const cancels = new Map();
@@ -59,6 +65,8 @@ chrome.runtime.onConnect.addListener((page) => {
       code = message.code;
       client.stop();
       client.start();
+    } else if (message.type === "inbox") {
+      void openInbox();
     } else {
       void chrome.runtime.openOptionsPage();
     }
@@ -80,10 +88,12 @@ chrome.runtime.onInstalled.addListener(async () => {
   });
 });
 
-chrome.contextMenus.onClicked.addListener(async ({ selectionText }) => {
+chrome.contextMenus.onClicked.addListener(async ({ selectionText, pageUrl = "" }) => {
   // Through storage, so that the text is not left in the browser's history.
   const key = crypto.randomUUID();
-  await chrome.storage.session.set({ [key]: selectionText });
+  await chrome.storage.session.set({
+    [key]: { text: selectionText, appId: consoleAppIn(pageUrl) },
+  });
   await chrome.windows.create({
     url: `selection.html#${key}`,
     type: "popup",

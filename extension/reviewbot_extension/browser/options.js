@@ -1,6 +1,6 @@
 // The options page, where the Console's selectors can be overridden.
 import { element } from "./page/shared/dom.js";
-import { DEFAULTS, selectorsFrom } from "./page/selectors.js";
+import { DEFAULTS, isSelector, selectorsFrom } from "./page/selectors.js";
 
 /** @type {Record<keyof typeof DEFAULTS, string>} */
 const LABELS = {
@@ -13,6 +13,7 @@ const LABELS = {
   translation: "Banner of a translated review",
   publishButton: "Publish button",
   nextPage: "Next page button (outside the card)",
+  appName: "Element whose aria-label names the app (outside the card)",
   publishedReply: "Published reply",
   replyBox: "Reply box",
 };
@@ -44,13 +45,3 @@ form.addEventListener("submit", async (event) => {
   await chrome.storage.local.set({ selectors });
   note.textContent = "Saved. Open Console tabs use these at once.";
 });
-
-/** @param {string} text */
-function isSelector(text) {
-  try {
-    document.querySelector(text);
-    return true;
-  } catch {
-    return false;
-  }
-}

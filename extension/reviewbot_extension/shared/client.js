@@ -8,7 +8,13 @@ const MAX_AUTHOR = 500;
 const MAX_BYTES = 65536;
 const RETRY_MS = 2000;
 // Chrome stops a service worker after 30 idle seconds, and protocol pings do not count.
-const STATUS_MS = 10000;
+const STATUS_MS = 5000;
+// After any other request, what was shown in other cards and tabs may be outdated.
+const LEAVE_STATUS = new Set(
+  "draft complete propose translate reviews review typed approve no_reply reopen job upload taught".split(
+    " ",
+  ),
+);
 
 /**
  * @typedef {{ text: string, rating: number | null, author: string, version?: string,
@@ -17,26 +23,20 @@ const STATUS_MS = 10000;
  *   readiness: string, origin?: string }} Draft
  * @typedef {{ text: string, sentiment: number, product: number }} Span
  * @typedef {{ helpfulness: number, flags: string[], priority: string, why: Span[] }} Triage
- * @typedef {{ review: Review, triage: Triage, limit: number,
- *   earlier: { reply: string, rating: number | null, edited: boolean } | null }} Queued
- * @typedef {{ app: string, name: string, replies: number, model: number | null,
- *   trained: number | null }} App
+ * @typedef {{ name: string, since: string, version: string, new: boolean, usual: number,
+ *   keys: number[] }} Alert
+ * @typedef {{ app: string, name: string, package: string, replies: number, model: number | null,
+ *   trained: number | null, alerts: Alert[], stores: string[], sync_by: number | null,
+ *   to_review: string[], revision: string, taught: string }} App
  * @typedef {"connecting" | "ready" | "offline" | "unpaired" | "other-version"} Phase
  * @typedef {{ phase: Phase, apps: App[], tailoring?: boolean }} State
- * @typedef {{ app: string, review?: Review } & (
- *   { type: "draft", declined?: string[] } | { type: "queue", store?: string }
- *   | { type: "add_app" }
- *   | { type: "tailor", text: string, change: string }
- *   | { type: "complete" | "save" | "would_retire" | "unretire", text: string }
- *   | { type: "retire", text: string, reach: "exact" | "alike" }
- *   | { type: "learn" | "approve", text: string, offered?: string[] })} Request
+ * @typedef {{ type: string } & Record<string, unknown>} Request
  * @typedef {{ type: "done", triage?: Triage, limit?: number, completion?: string,
- *   queue?: Queued[], waiting?: number,
- *   result?: { sentences: string[], others: string[] } }} Done
+ *   result?: any }} Done
  * @typedef {{ type: "draft", draft: Draft } | Done | { type: "error", message: string }} Answer
  * @typedef {{ state: State,
  *   ask: (request: Request, onAnswer: (answer: Answer) => void) => () => void }} Server
- * @typedef {{ port: number, token?: string, code?: string }} Pairing
+ * @typedef {{ host?: string, port: number, token?: string, code?: string }} Pairing
  */
 
 /** @type {Record<Exclude<Phase, "ready">, string>} */
@@ -46,6 +46,26 @@ export const PHASE_MESSAGES = {
   unpaired: "This extension is not paired with the server. Run: reviewbot pair",
   "other-version": "The server runs another version. Restart it, and reload this extension.",
 };
+
+export const WRONG_CODE = "That code is wrong, used or too old. `reviewbot pair` gives a new one.";
+
+/**
+ * Sends a request that has one answer, and returns its `result`.
+ * @param {Server} server
+ * @param {Request} request
+ * @returns {Promise<any>}
+ */
+export function resultOf(server, request) {
+  return new Promise((resolve, reject) => {
+    server.ask(request, (answer) => {
+      if (answer.type === "done") resolve(answer.result);
+      else if (answer.type === "error") reject(new Error(answer.message));
+    });
+  });
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 export class Client {
   /** @type {State} */
@@ -96,7 +116,7 @@ export class Client {
     const id = String(++this.#lastId);
     // The server cannot read the id of a message that is too large or is not valid Unicode.
     const message = JSON.stringify({ ...request, id }, (key, value) =>
-      typeof value === "string"
+      typeof value === "string" && key !== "data"
         ? value.slice(0, key === "author" ? MAX_AUTHOR : MAX_TEXT).toWellFormed()
         : value,
     );
@@ -108,7 +128,7 @@ export class Client {
       return () => {};
     }
     this.#open.set(id, (answer) => {
-      if (request.type === "add_app" || request.type === "learn") this.#send({ type: "status" });
+      if (!LEAVE_STATUS.has(request.type)) this.#send({ type: "status" });
       onAnswer(answer);
     });
     this.#socket?.send(message);
@@ -118,9 +138,9 @@ export class Client {
   }
 
   async #connect() {
-    const { port, token, code } = await this.#pairing();
+    const { host = "127.0.0.1", port, token, code } = await this.#pairing();
     if (!this.#running || this.#socket) return;
-    const socket = (this.#socket = new WebSocket(`ws://127.0.0.1:${port}/socket`));
+    const socket = (this.#socket = new WebSocket(`ws://${host}:${port}/socket`));
     socket.onopen = () => this.#send({ type: "hello", protocol: PROTOCOL, token, code });
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onerror = () => this.#retry("offline"); // Node sends no close after a refusal

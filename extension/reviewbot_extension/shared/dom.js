@@ -1,7 +1,9 @@
 // Builds elements. Strings become text nodes, so no review or draft is ever parsed as markup.
 
-// As text, since Firefox lets no content script adopt a style sheet.
 const css = await (await fetch(new URL("panel.css", import.meta.url))).text();
+// Firefox lets no content script adopt a style sheet, and the inbox page allows no style element.
+const inExtension = /^\w+-extension:/.test(import.meta.url);
+const sheet = inExtension ? undefined : await new CSSStyleSheet().replace(css);
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -18,11 +20,12 @@ export function element(tag, attributes = {}, ...children) {
 
 /**
  * @param {string} label
- * @param {() => unknown} action
+ * @param {(event: MouseEvent) => unknown} action
+ * @param {Record<string, string>} attributes
  */
-export function button(label, action) {
-  const node = element("button", { type: "button" }, label);
-  node.addEventListener("click", () => void action());
+export function button(label, action, attributes = {}) {
+  const node = element("button", { type: "button", ...attributes }, label);
+  node.addEventListener("click", (event) => void action(event));
   return node;
 }
 
@@ -49,7 +52,9 @@ export function copyButton(label, text) {
 export function shadowHost(name, ...children) {
   const host = document.createElement(name);
   const root = host.attachShadow({ mode: "open" });
-  root.append(element("style", {}, css), ...children);
+  if (sheet) root.adoptedStyleSheets = [sheet];
+  else root.append(element("style", {}, css));
+  root.append(...children);
   // The Console may act on any click in a card.
   host.addEventListener("click", (event) => event.stopPropagation());
   return host;

@@ -5,6 +5,7 @@ import { button, copyButton, element } from "./dom.js";
 
 /** @type {Record<string, string>} */
 const SOURCES = {
+  approved: "You approved this in the inbox",
   trrgen: "Written by TRRGen",
   history: "From a past reply",
   saved: "Your saved answer",
@@ -26,7 +27,13 @@ const CHECKS = {
   unsure_match: "may be for another problem",
   may_have_fix: "tells of a fix that they may have already",
   fix_failed: "answers someone who has your fix and still reports the problem",
+  html: "has a part that Google Play may remove as HTML",
 };
+
+/** @param {string} check */
+export function checkView(check) {
+  return element("span", { class: "check" }, `It ${CHECKS[check] ?? check}`);
+}
 
 /**
  * @param {Draft} draft
@@ -45,7 +52,7 @@ export function optionView({ text, source, origin, checks, readiness }, number, 
       { class: "facts" },
       element("span", { class: `readiness ${readiness}` }, READINESS[readiness] ?? ""),
       [number, from, `${text.length}/${limit}`].join(" · "),
-      ...checks.map((check) => element("span", { class: "check" }, `It ${CHECKS[check] ?? check}`)),
+      ...checks.map(checkView),
     ),
   );
   option.addEventListener("click", take);

@@ -17,6 +17,15 @@ function list(items) {
   return element("ul", { tabindex: "0" }, ...rows);
 }
 
+/**
+ * @param {string} text
+ * @param {string} draft
+ */
+function isEditOf(text, draft) {
+  const [typed, words] = [new Set(text.split(/\s+/)), draft.split(/\s+/)];
+  return words.filter((word) => typed.has(word)).length >= 0.4 * words.length;
+}
+
 export class Panel {
   /** @type {"waiting" | "asking" | "done"} */
   phase = "waiting";
@@ -24,11 +33,13 @@ export class Panel {
   touched = false;
   /** @type {string[]} */
   offered = [];
-  /**
-   * Called when the drafts have come, and when something was saved or retired.
-   * @type {(learned: boolean) => void}
-   */
+  /** Called when a request for drafts has ended. */
   onChange = () => {};
+  /**
+   * Gives a draft's further actions, by label.
+   * @type {(text: string) => Record<string, () => void>}
+   */
+  moreActions = () => ({});
   /** @type {Draft[]} */
   #drafts = [];
   #limit = 350;
@@ -54,8 +65,13 @@ export class Panel {
   );
   /** @type {Set<() => void>} */
   #cancels = new Set();
+  #cancelDrafts = () => {};
   /** @type {string | undefined} the replacement that waits for confirmation */
   #replacing;
+  /** @type {string | undefined} the draft that was last put into the box */
+  #taken;
+  /** The note has an Undo, which new drafts must leave there. */
+  #lasting = false;
   #server;
   #about;
   #box;
@@ -74,25 +90,37 @@ export class Panel {
     this.#list.addEventListener("mousedown", (event) => box && event.preventDefault());
   }
 
-  /**
-   * @param {string[]} declined
-   * @param {() => void} [then] is called once the drafts are shown
-   */
-  ask(declined = [], then) {
+  /** @param {string[]} declined */
+  ask(declined = []) {
+    this.pause();
     this.phase = "asking";
-    this.#request({ type: "draft", ...this.#about, declined }, (drafts, done) => {
-      this.phase = done || this.#server.state.phase === "ready" ? "done" : "waiting";
-      if (done) this.#onDrafts(drafts, done, declined.length > 0);
-      if (done) then?.();
-      this.onChange(false);
-    });
+    if (!this.#drafts.length && !this.#lasting) this.setNote("Drafting…");
+    this.#cancelDrafts = this.#request(
+      { type: "draft", ...this.#about, declined },
+      (drafts, done) => {
+        this.phase = done || this.#server.state.phase === "ready" ? "done" : "waiting";
+        if (done) this.#onDrafts(drafts, done, declined.length > 0);
+        this.onChange();
+      },
+    );
   }
 
   /** Cancels a request for drafts that has not been answered. */
   pause() {
     if (this.phase !== "asking") return;
-    this.#cancels.forEach((cancel) => cancel());
+    this.#cancelDrafts();
     this.phase = "waiting";
+  }
+
+  /** Has the drafts asked for again, because something in them may have been withdrawn. */
+  outdate() {
+    this.pause();
+    this.phase = "waiting";
+  }
+
+  /** @param {string} reason why no drafts can come now */
+  explain(reason) {
+    if (this.phase === "waiting" && !this.#drafts.length) this.setNote(reason);
   }
 
   remove() {
@@ -126,22 +154,23 @@ export class Panel {
     const asked = JSON.stringify([before, text]);
     if (before?.trim() && !this.offered.includes(before) && this.#replacing !== asked) {
       this.#replacing = asked;
-      this.#setNote(
+      this.setNote(
         "The box has your own words. Choose the draft again to replace them, or: ",
         button("Replace", () => this.take(index)),
       );
     } else if (before === undefined || !box.write(text)) {
-      this.#setNote("No reply box was found. Open it and try again, or use Copy.");
+      this.setNote("No reply box was found. Open it and try again, or use Copy.");
     } else {
       this.#replacing = undefined;
+      this.#taken = text;
       this.#select(index);
       const undo = () => {
         if (box.read() === text && box.write(before)) this.#select(-1);
-        this.#setNote(
+        this.setNote(
           box.read() === before ? "" : "You have edited it since. Press Ctrl+Z to undo.",
         );
       };
-      this.#setNote("In the reply box. Read it before you send it. ", button("Undo", undo));
+      this.setNote("In the reply box. Read it before you send it. ", button("Undo", undo));
     }
   }
 
@@ -154,7 +183,7 @@ export class Panel {
     if (triage && !this.#triage.hasChildNodes()) this.#triage.append(triageView(triage));
     this.#limit = limit ?? this.#limit;
     const none = others ? "There are no other drafts." : "Every draft was retired or ruled out.";
-    this.#setNote(drafts.length ? "" : none);
+    if (!this.#lasting || others) this.setNote(drafts.length ? "" : none);
     if (others) this.dismiss(false);
     if (drafts.length || !others) this.#show(drafts);
   }
@@ -181,14 +210,12 @@ export class Panel {
   #menuActions(text) {
     /** @type {Record<string, () => void>} */
     const more = {
-      "Save as an answer": () =>
-        this.#teach({ type: "save", ...this.#about, text }, () =>
-          this.#setNote("Saved. It will come first for reviews like this."),
-        ),
+      ...this.moreActions(text),
+      "Save as an answer": () => this.#save(text),
       Retire: () => this.#askToRetire(text),
       "Drop one sentence": () =>
         this.#preview(text, ({ sentences }) =>
-          this.#setNote(
+          this.setNote(
             "Which sentence should never be offered again?",
             list(sentences.map((each) => button(each, () => this.#askToRetire(each)))),
           ),
@@ -197,9 +224,9 @@ export class Panel {
     for (const [change, label] of Object.entries(this.#server.state.tailoring ? CHANGES : {})) {
       more[label] = () => {
         this.touched = true;
-        this.#setNote("Asking your larger model…");
+        this.setNote("Asking your larger model…");
         this.#request({ type: "tailor", ...this.#about, text, change }, (drafts, done) => {
-          if (done) this.#setNote("");
+          if (done) this.setNote("");
           this.#show([...this.#drafts.slice(0, 5), ...drafts]);
         });
       };
@@ -208,8 +235,38 @@ export class Panel {
   }
 
   /**
+   * Saves the draft or, if it has been corrected in the box, those words.
+   * @param {string} draft
+   */
+  #save(draft) {
+    const typed = this.#box?.read()?.trim() ?? "";
+    const own = this.offered.includes(typed) ? "" : typed;
+    const text = own && (this.#taken === draft || isEditOf(own, draft)) ? own : draft;
+    this.#teach({ type: "save", ...this.#about, text }, ({ answer }) => {
+      const undo = { type: "unsave", app: this.#about.app, number: answer.number };
+      this.#offerUndo(`Saved, to come first for reviews like this: “${answer.text}” `, undo);
+      const instead = () => this.#teach(undo, () => this.#save(own));
+      if (own && own !== text) this.#note.append(button("Save my own words instead", instead));
+    });
+  }
+
+  /**
+   * @param {string} message
+   * @param {Request} request
+   */
+  #offerUndo(message, request) {
+    const undo = () =>
+      this.#teach({ ...request, app: this.#about.app }, () => {
+        this.setNote("Undone.");
+        this.#lasting = true;
+      });
+    this.setNote(message, button("Undo", undo));
+    this.#lasting = true;
+  }
+
+  /**
    * @param {string} text
-   * @param {(result: NonNullable<Done["result"]>) => void} then
+   * @param {(result: { sentences: string[], others: string[] }) => void} then
    */
   #preview(text, then) {
     this.touched = true;
@@ -222,12 +279,12 @@ export class Panel {
   #askToRetire(text) {
     this.#preview(text, ({ others }) => {
       if (!others.length) return this.#retire(text, "alike");
-      this.#setNote(
+      this.setNote(
         "These sentences are much the same:",
         list(others),
         button(`Retire all ${others.length + 1}`, () => this.#retire(text, "alike")),
         button("Only the one I chose", () => this.#retire(text, "exact")),
-        button("Cancel", () => this.#setNote("")),
+        button("Cancel", () => this.setNote("")),
       );
     });
   }
@@ -237,26 +294,22 @@ export class Panel {
    * @param {"exact" | "alike"} reach
    */
   #retire(text, reach) {
-    const undo = () =>
-      this.#teach({ type: "unretire", app: this.#about.app, text }, () => this.ask());
     this.#teach({ type: "retire", ...this.#about, text, reach }, () => {
       this.#show([]);
-      this.ask([], () =>
-        this.#setNote("Retired. It will not be offered again. ", button("Undo", undo)),
-      );
+      this.#offerUndo("Retired. It will not be offered again. ", { type: "unretire", text });
     });
   }
 
   /**
    * @param {Request} request
-   * @param {() => void} then
+   * @param {(result: any) => void} then
    */
   #teach(request, then) {
     this.touched = true;
     this.#request(request, (_, done) => {
       if (!done) return;
-      then();
-      this.onChange(true);
+      then(done.result);
+      this.ask();
     });
   }
 
@@ -270,14 +323,16 @@ export class Panel {
     const cancel = this.#server.ask(request, (answer) => {
       if (answer.type === "draft") return void drafts.push(answer.draft);
       this.#cancels.delete(cancel);
-      if (answer.type === "error") this.#setNote(answer.message);
+      if (answer.type === "error") this.setNote(answer.message);
       onEnd(drafts, answer.type === "done" ? answer : undefined);
     });
     this.#cancels.add(cancel);
+    return cancel;
   }
 
   /** @param {(Node | string)[]} parts */
-  #setNote(...parts) {
+  setNote(...parts) {
+    this.#lasting = false;
     this.#note.replaceChildren(...parts.filter(Boolean));
   }
 

@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 /** @import { Span, Triage } from "./client.js" */
 
 /** @type {Record<string, string>} */
-const PRIORITIES = {
+export const PRIORITIES = {
   person: "Needs a person",
   high: "High priority",
   normal: "Normal priority",

@@ -1,6 +1,8 @@
 <?xml version="1.0" encoding="utf-8"?>
 <Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
   <Default Extension=".css" ContentType="text/css" />
+  <Default Extension=".html" ContentType="text/html" />
+  <Default Extension=".png" ContentType="image/png" />
   <Default Extension=".js" ContentType="application/javascript" />
   <Default Extension=".json" ContentType="application/json" />
   <Default Extension=".vsixmanifest" ContentType="text/xml" />

@@ -4,6 +4,9 @@ window.typed = {}; // what the page's own input handler saw, by author
 window.published = [];
 window.pages = []; // what the Next button will show
 
+const name = decodeURIComponent(location.hash.slice(1));
+if (name) document.querySelector(".active-app-button").ariaLabel = name;
+
 window.showReviews = (reviews) => {
   const cards = [...main.querySelectorAll("review")];
   cards.slice(reviews.length).forEach((card) => (card.hidden = true));
@@ -17,6 +20,10 @@ document.querySelector("material-button.next").addEventListener("click", () => {
 function newCard() {
   const card = document.querySelector("template").content.firstElementChild.cloneNode(true);
   const [box, publish] = [card.querySelector("textarea"), card.querySelector("button")];
+  card.querySelector("[role=button]").addEventListener("click", () => {
+    card.querySelector(".reply").hidden = false;
+    box.value = card.querySelector(".words").textContent;
+  });
   box.addEventListener("input", () => {
     window.typed[card.querySelector(".author-display-name").textContent] = box.value;
     setTimeout(() => (publish.disabled = !box.value), 50);
@@ -24,20 +31,24 @@ function newCard() {
   publish.addEventListener("click", () => {
     if (card.dataset.fails) return;
     window.published.push(box.value);
-    setTimeout(() => showReply(card, box.value), 300);
+    const [text, review] = [box.value, card.review];
+    setTimeout(() => {
+      if (review.leaves) card.remove();
+      else if (card.review === review) showReply(card, text);
+    }, 300);
   });
   return main.appendChild(card);
 }
 
 function showReply(card, reply) {
   card.querySelector(".reply").hidden = Boolean(reply);
-  Object.assign(card.querySelector(".conversation-content"), {
-    hidden: !reply,
-    textContent: reply,
-  });
+  card.querySelector(".conversation-content").hidden = !reply;
+  card.querySelector(".words").textContent = reply;
 }
 
-function fill(card, { author, rating, text, reply = "", banner = "", hidden = false, fails = "" }) {
+function fill(card, review) {
+  const { author, rating, text, reply = "", banner = "", hidden = false, fails = "" } = review;
+  card.review = review;
   card.hidden = hidden;
   card.dataset.fails = fails;
   card.querySelector("textarea").value = "";

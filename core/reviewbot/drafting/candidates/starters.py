@@ -14,7 +14,7 @@ from reviewbot.drafting.draft import Candidate, Opening
 from reviewbot.drafting.guard import Guard
 from reviewbot.profile import Contacts
 from reviewbot.text.editing import without
-from reviewbot.text.sentences import Sentence, Sentences, split
+from reviewbot.text.sentences import Sentence, Sentences, join, split
 from reviewbot.text.traits import NO_TRAITS, Trait
 from reviewbot.triage.analysis import Analysis, Tone
 
@@ -105,6 +105,17 @@ def all_sentences(contacts: Contacts, wanted: Iterable[str] | None = None) -> It
         whole = (text for texts in each.replies.values() for text in texts)
         for text in (*each.openings.values(), *each.steps.values(), *whole):
             yield from {_filled(text, contact) for contact in ("", *contacts.named.values())}
+
+
+@cache
+def parts(language: str, contact: str) -> dict[tuple[str, ...], str]:
+    """Return each text under a key that is the same in every language."""
+    own = library(language)
+    found: dict[tuple[str, ...], str] = {("opening", k): text for k, text in own.openings.items()}
+    found |= {("step", name): text for name, text in own.steps.items()}
+    for kind, texts in own.replies.items():
+        found |= {("reply", kind, str(number)): text for number, text in enumerate(texts)}
+    return {key: join(_filled(text, contact)) for key, text in found.items()}
 
 
 def _contact(kind: str, contacts: Contacts) -> str:

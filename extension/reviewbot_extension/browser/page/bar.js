@@ -1,6 +1,6 @@
 // Shows the connection's state, and lets the user choose the app that the drafts are for.
 import { PHASE_MESSAGES } from "./shared/client.js";
-import { element, shadowHost } from "./shared/dom.js";
+import { button, element, shadowHost } from "./shared/dom.js";
 
 /** @import { Connection } from "./connection.js" */
 
@@ -9,84 +9,63 @@ const ANOTHER = " another";
 export class Bar {
   #message = element("span", { role: "status" });
   #choice = element("select", { "aria-label": "App to draft as" });
-  /** Holds the page's other notices. */
-  extra = element("div", { class: "extra" });
-  host = shadowHost(
-    "reviewbot-bar",
-    element(
-      "details",
-      { class: "bar", open: "" },
-      element("summary", {}, "reviewbot"),
-      element("div", {}, this.#message, this.#choice),
-      this.extra,
-    ),
-  );
+  #inbox = button("Open the inbox", () => this.#connection.send({ type: "inbox" }));
   #shown = "";
+  #connection;
 
   /**
    * @param {Connection} connection
-   * @param {Record<string, unknown>} stored the extension's local storage
-   * @param {string} scope the Console's id for the app, or "selection"; each has its own choice
-   * @returns {string | undefined} the app to draft as
+   * @param {(app: string) => void} onChoice
+   * @param {Node[]} notices
    */
-  update(connection, stored, scope) {
-    const key = `app:${scope}`;
-    const { phase, apps } = connection.state;
-    const chosen = apps.find(({ app }) => app === stored[key]) ?? onlyApp(connection, stored, key);
-    if (chosen && stored[key] !== chosen.app) void chrome.storage.local.set({ [key]: chosen.app });
-    let message = chosen ? "Drafting as" : "Which app is this?";
-    if (connection.orphaned) message = "The extension was updated. Reload this page.";
-    else if (phase !== "ready") message = PHASE_MESSAGES[phase];
-    else if (chosen && !chosen.replies) message = "Starter replies for";
-    this.#choice.onchange = () => this.#choose(connection, key);
+  constructor(connection, onChoice, notices = []) {
+    this.#connection = connection;
+    this.#choice.addEventListener("change", () => this.#choose(onChoice));
+    const parts = [element("b", {}, "reviewbot"), this.#message, this.#choice, this.#inbox];
+    this.host = shadowHost("reviewbot-bar", element("div", { class: "bar" }, ...parts, ...notices));
+  }
+
+  /** Says why no drafts can come, or returns "". */
+  get problem() {
+    const { orphaned, state } = this.#connection;
+    if (orphaned) return "The extension was updated. Reload this page.";
+    return state.phase === "ready" ? "" : PHASE_MESSAGES[state.phase];
+  }
+
+  /** @param {string | undefined} app the one that the drafts are for */
+  update(app) {
+    const { apps } = this.#connection.state;
+    const chosen = apps.find((each) => each.app === app);
+    const drafting = chosen?.replies ? "Drafting as" : "Starter replies for";
+    const message = this.problem || (chosen ? drafting : "Which app is this?");
     this.host.style.colorScheme = isDark() ? "dark" : "light";
 
     // Redrawing would close the list under the pointer.
     const shown = JSON.stringify([message, apps.map(({ name }) => name), chosen?.app]);
-    if (shown !== this.#shown) {
-      this.#shown = shown;
-      this.#message.textContent = message;
-      this.#choice.hidden = !apps.length;
-      this.#choice.replaceChildren(
-        ...(chosen ? [] : [element("option", { value: "" }, "Choose…")]),
-        ...apps.map(({ app, name }) => element("option", { value: app }, name)),
-        element("option", { value: ANOTHER }, "Another app…"),
-      );
-    }
-    if (this.#choice.value !== chosen?.app) this.#choice.value = chosen?.app ?? "";
-    // Drafts stay visible while the server is disconnected.
-    return phase === "ready" ? chosen?.app : /** @type {string | undefined} */ (stored[key]);
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+    this.#message.textContent = message;
+    this.#choice.hidden = this.#inbox.hidden = !apps.length;
+    this.#choice.replaceChildren(
+      ...(chosen ? [] : [element("option", { value: "" }, "Choose…")]),
+      ...apps.map(({ app, name }) => element("option", { value: app }, name)),
+      element("option", { value: ANOTHER }, "Another app…"),
+    );
+    this.#choice.value = this.#choice.dataset.app = chosen?.app ?? "";
   }
 
-  /**
-   * @param {Connection} connection
-   * @param {string} key
-   */
-  #choose(connection, key) {
-    const isNew = this.#choice.value === ANOTHER;
-    const app = isNew
-      ? prompt("Its package name, such as com.example.app")?.trim()
-      : this.#choice.value;
+  /** @param {(app: string) => void} onChoice */
+  #choose(onChoice) {
+    const { value, dataset } = this.#choice;
+    if (value !== ANOTHER) return void (value && onChoice(value));
+    this.#choice.value = dataset.app ?? "";
+    const app = prompt("Its package name, such as com.example.app")?.trim();
     if (!app) return;
-    if (!isNew) return void chrome.storage.local.set({ [key]: app });
-    connection.ask({ type: "add_app", app }, (answer) => {
+    this.#connection.ask({ type: "add_app", app }, (answer) => {
       if (answer.type === "error") this.#message.textContent = "That is not a package name.";
-      else void chrome.storage.local.set({ [key]: app });
+      else onChoice(app);
     });
   }
-}
-
-/**
- * Returns the database's only app, unless it was already chosen for another app in the Console.
- * @param {Connection} connection
- * @param {Record<string, unknown>} stored
- * @param {string} key
- */
-function onlyApp({ state: { apps } }, stored, key) {
-  const others = Object.keys(stored).filter((other) => /^app:\d/.test(other) && other !== key);
-  const taken = /^app:\d/.test(key) && others.some((other) => stored[other] === apps[0]?.app);
-  const gone = stored[key] !== undefined && stored[key] !== "default";
-  return apps.length === 1 && !taken && !gone ? apps[0] : undefined;
 }
 
 function isDark() {

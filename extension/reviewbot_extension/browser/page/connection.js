@@ -4,7 +4,7 @@
  * @import { Answer, Request, State } from "./shared/client.js"
  * @typedef {{ type: "ask", id: number, request: Request }
  *   | { type: "cancel", id: number } | { type: "pair", code: string }
- *   | { type: "options" }} ToWorker
+ *   | { type: "options" | "inbox" }} ToWorker
  * @typedef {{ type: "state", state: State } | { type: "answer", id: number, answer: Answer }} ToPage
  */
 

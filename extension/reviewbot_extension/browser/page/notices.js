@@ -1,20 +1,20 @@
-// The bar's notices and buttons, below the choice of app.
+// The bar's messages, and its help when the Console's markup no longer fits.
 import { button, copyButton, element } from "./shared/dom.js";
 import { KEYS } from "./keys.js";
 import { outline } from "./outline.js";
 
 /** @import { Connection } from "./connection.js" */
 
-// Cards arrive late, so an empty page is not reported at once.
-const EMPTY_PAGE_MS = 4000;
+// Cards arrive late and in parts, so a fault is not reported at once.
+const FAULT_MS = 3000;
 const MESSAGE_MS = 6000;
 
 export class Notices {
-  #learn = element("div");
-  #message = element("div", { role: "status" });
-  #help = element("div");
+  #message = element("div", { role: "status", class: "toast" });
+  #help = element("div", { role: "status", class: "wide" });
   #keys = element("details", {}, element("summary", {}, "Keys"), KEYS, ". Tab accepts grey text.");
-  parts = [this.#learn, this.#message, this.#help, this.#keys];
+  parts = [this.#keys, this.#message, this.#help];
+  #fault = "";
   /** @type {number | undefined} */
   #helpTimer;
   /** @type {number | undefined} */
@@ -28,35 +28,21 @@ export class Notices {
   }
 
   /**
-   * @param {number} count
-   * @param {() => void} learn
-   */
-  offerToLearn(count, learn) {
-    const label = `Learn ${count === 1 ? "the reply" : `the ${count} replies`} on this page`;
-    if (!count) this.#learn.replaceChildren();
-    else if (this.#learn.textContent !== label)
-      this.#learn.replaceChildren(button(label, () => {}));
-    this.#learn.onclick = learn;
-  }
-
-  /**
-   * @param {boolean} nothingFound
+   * @param {string} fault "" if there is none
    * @param {Connection} connection
    */
-  offerHelp(nothingFound, connection) {
-    if (!nothingFound) {
-      clearTimeout(this.#helpTimer);
-      this.#helpTimer = undefined;
-      this.#help.replaceChildren();
-      return;
-    }
-    this.#helpTimer ??= window.setTimeout(() => {
+  offerHelp(fault, connection) {
+    if (fault === this.#fault) return;
+    this.#fault = fault;
+    clearTimeout(this.#helpTimer);
+    this.#help.replaceChildren();
+    if (!fault) return;
+    this.#helpTimer = window.setTimeout(() => {
       this.#help.append(
-        "No review was found on this page. If you can see one, the Console has changed: select " +
-          "its text and right-click to draft a reply, or set new selectors.",
+        fault,
         copyButton("Copy page outline", outline),
         button("Set selectors", () => connection.send({ type: "options" })),
       );
-    }, EMPTY_PAGE_MS);
+    }, FAULT_MS);
   }
 }

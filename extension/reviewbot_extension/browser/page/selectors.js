@@ -10,6 +10,7 @@ export const DEFAULTS = {
   translation: '[debug-id="original-language-area-header"]',
   publishButton: '[debug-id="submit-button"]',
   nextPage: "material-button.next",
+  appName: ".active-app-button",
   publishedReply: ".conversation-content",
   replyBox: 'textarea, [contenteditable]:not([contenteditable="false"])',
 };
@@ -21,5 +22,18 @@ export const DEFAULTS = {
  * @returns {Selectors}
  */
 export function selectorsFrom(stored) {
-  return { ...DEFAULTS, .../** @type {Partial<Selectors> | undefined} */ (stored.selectors) };
+  const overrides = Object.entries(stored.selectors ?? {});
+  return { ...DEFAULTS, ...Object.fromEntries(overrides.filter(([, text]) => isSelector(text))) };
+}
+
+/**
+ * A browser closes an open bracket or quote at the end, so the test puts a selector after it.
+ * @param {string} text
+ */
+export function isSelector(text) {
+  try {
+    return document.createElement("probe-element").matches(`${text}, probe-element`);
+  } catch {
+    return false;
+  }
 }

@@ -1,16 +1,4 @@
-// A card's reply box. Text goes in as if it were typed, so that the page's handlers and undo work.
-
-/** @import { Selectors } from "./selectors.js" */
-
-/**
- * @param {Element} card
- * @param {Selectors} selectors
- */
-export function replyBox(card, selectors) {
-  return [...card.querySelectorAll(selectors.replyBox)]
-    .filter((box) => box instanceof HTMLElement)
-    .find((box) => box.checkVisibility());
-}
+// A reply box. Text goes in as if it were typed, so that the page's handlers and undo work.
 
 /**
  * @param {HTMLElement} box
@@ -49,4 +37,15 @@ export function replaceText(box, text) {
   if (isField(box)) box.select();
   else getSelection()?.selectAllChildren(box);
   return document.execCommand(text ? "insertText" : "delete", false, text);
+}
+
+/**
+ * Sets the text without taking the focus, and so without undo.
+ * @param {HTMLElement} box
+ * @param {string} text
+ */
+export function restoreText(box, text) {
+  if (isField(box)) box.value = text;
+  else box.innerText = text;
+  for (const type of ["input", "change"]) box.dispatchEvent(new Event(type, { bubbles: true }));
 }

@@ -1,9 +1,9 @@
 // Grey text that continues what is typed in a reply box. Tab accepts it.
 import { caretAtEnd, textIn } from "./box.js";
-import { element, shadowHost } from "./shared/dom.js";
+import { element, shadowHost } from "./dom.js";
 
 /**
- * @import { Review, Server } from "./shared/client.js"
+ * @import { Review, Server } from "./client.js"
  * @typedef {(box: HTMLElement) => { app: string, review: Review } | undefined} ReviewOf
  */
 
@@ -36,8 +36,8 @@ export class Ghost {
     const handlers = {
       input: (event) => this.#onInput(/** @type {InputEvent} */ (event)),
       compositionend: (event) => this.#onInput(event),
-      compositionstart: () => this.#hide(),
-      focusout: () => this.#hide(),
+      compositionstart: () => this.hide(),
+      focusout: () => this.hide(),
       keydown: (event) => this.#onKey(event),
       selectionchange: () => this.check(),
       scroll: () => this.check(),
@@ -75,7 +75,8 @@ export class Ghost {
   }
 
   /** @param {UIEvent & { isComposing?: boolean, inputType?: string }} event */
-  #onInput({ target: box, isComposing, inputType = "" }) {
+  #onInput({ target: box, isComposing, inputType = "", isTrusted }) {
+    if (!isTrusted) return;
     this.#cancel();
     if (isComposing || /^(history|delete)/.test(inputType)) this.#clear();
     else this.check();
@@ -102,11 +103,11 @@ export class Ghost {
     event.preventDefault();
     event.stopPropagation();
     const rest = this.#rest.textContent ?? "";
-    this.#hide();
+    this.hide();
     if (event.key === "Tab") document.execCommand("insertText", false, rest);
   }
 
-  #hide() {
+  hide() {
     this.#cancel();
     this.#clear();
   }
