@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BENCH_HOME ?= .venv/bench-home
+OFFLINE := PYTHONPATH=core:training$${PYTHONPATH:+:$$PYTHONPATH} $(or $(wildcard $(BIN)/python),$(PYTHON))
 CPU_TORCH := torch==2.13.0+cpu
 
-.PHONY: demo test test-gpu test-vscode bench lint browser
+.PHONY: demo test test-gpu test-vscode bench bench-gpu lock lint browser
 
 demo: .venv/installed
 	$(BIN)/reviewbot demo
@@ -14,8 +15,10 @@ test: lint browser
 
 # Installs and downloads nothing. tests/gpu/test_gpu.py lists the packages that it needs.
 test-gpu:
-	PYTHONPATH=core:training$${PYTHONPATH:+:$$PYTHONPATH} $(or $(wildcard $(BIN)/python),$(PYTHON)) \
-		-m pytest --confcutdir tests/gpu -m gpu tests/gpu
+	$(OFFLINE) -m pytest --confcutdir tests/gpu -m gpu tests/gpu
+
+bench-gpu:
+	$(OFFLINE) benchmarks/gpu.py
 
 # Needs code-server on the PATH, with the Node.js that it was built for.
 test-vscode: browser
@@ -45,15 +48,21 @@ browser: .venv/installed
 
 # On Linux, PyPI's torch brings 3 GB of CUDA. Without a GPU, take a CPU build from pip's own
 # sources or from PyTorch's; only if neither has one does the last line take PyPI's.
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
 		$(BIN)/pip install --quiet "$(CPU_TORCH)" 2>/dev/null \
 		|| $(BIN)/pip install --quiet torch --index-url https://download.pytorch.org/whl/cpu \
 		|| echo "No CPU build of torch was found."; \
 	fi
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+# Needs uv. torch and its CUDA libraries are left out, since their build depends on the machine.
+lock:
+	uv pip compile --universal --extra dev --python-version 3.11 --no-annotate --no-header \
+		pyproject.toml | grep -Ev '^(torch|triton|nvidia-|cuda-)' > constraints.new
+	mv constraints.new constraints.txt
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund

@@ -1,47 +1,33 @@
-"""Times the inbox page's requests over the socket, with few and with many waiting reviews."""
+"""Times the inbox page's lists, with few and with many waiting reviews."""
 
-import json
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from websockets.sync.client import ClientConnection, connect
-
 from reviewbot.sources.reviews import read_file
-from reviewbot_server import auth
+from speed import page
 from speed.reports import Known, fill
-from speed.timing import Row, run_command, timed
+from speed.servers import running_server
+from speed.timing import Row, timed
 
-PORT = 8764
 REQUESTS: dict[str, dict[str, Any]] = {
-    "list": {},
     "filtered list": {"filter": {"stars": [1], "flags": ["billing"], "since": "2025-01-01"}},
     "search by words and meaning": {"search": "card never arrived"},
 }
 
 
-def _ask(socket: ClientConnection, **more: object) -> Any:
-    socket.send(json.dumps({"type": "reviews", "id": "1", "state": "waiting", **more}))
-    return json.loads(socket.recv())["result"]
-
-
 def _times(home: Path) -> dict[str, float]:
-    run_command(home, "open", "--no-browser", "--port", PORT)
-    try:
-        with connect(f"ws://127.0.0.1:{PORT}/socket", proxy=None, max_size=None) as socket:
-            socket.send(json.dumps({"type": "hello", "protocol": 1, "token": auth.token(home)}))
-            socket.recv()
-            times = {"first list": timed(partial(_ask, socket))}
-            while _ask(socket)["reading"]:
-                time.sleep(1)
-            for name, request in REQUESTS.items():
-                times[name] = median(timed(partial(_ask, socket, **request)) for _ in range(9))
-    finally:
-        run_command(home, "serve", "--stop", "--port", PORT)
+    with running_server(home) as server:
+        ask = partial(server.client().ask, type="reviews", state="waiting")
+        times = {"first list after a start": timed(ask)}
+        server.rest()
+        times["first screen"] = median(page.first_screen(server) for _ in range(5))
+        for name, request in REQUESTS.items():
+            # Another limit each time, since an unchanged list is not made again.
+            times[name] = median(timed(partial(ask, **request, limit=100 + n)) for n in range(9))
     return times
 
 

@@ -1,83 +1,34 @@
-"""Times the server, over its socket."""
+"""Times the server, over its socket and over HTTP. No review is asked about twice."""
 
-import json
-import os
-import socket
-import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
-import psutil
+import httpx
 import torch
-from websockets.sync.client import ClientConnection, connect
 
-from reviewbot import Assistant
 from reviewbot.reviews import Review
 from reviewbot_server import auth
-from speed.timing import REVIEWBOT, Row, p95, timed
+from speed.servers import Client, Server, about, running_server
+from speed.timing import Row, p95, timed
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+PAGE, FLOOD = 50, 70  # requests
 
 
-@contextmanager
-def running_server(home: Path) -> Iterator[tuple[psutil.Process, ClientConnection]]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with subprocess.Popen(
-        [*REVIEWBOT, "serve", "--port", str(port)],
-        env=os.environ | {"REVIEWBOT_HOME": str(home)},
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
-        try:
-            next(text for text in process.stderr or () if "Ready" in text)
-            with connect(f"ws://127.0.0.1:{port}/socket", proxy=None, max_queue=None) as connection:
-                connection.send(
-                    json.dumps({"type": "hello", "protocol": 1, "token": auth.token(home)})
-                )
-                connection.recv()
-                yield psutil.Process(process.pid), connection
-        finally:
-            process.terminate()
-
-
-def send(connection: ClientConnection, key: str, review: Review, **more: str) -> None:
-    about = {"text": review.text, "rating": review.rating, "author": review.author}
-    connection.send(
-        json.dumps({"type": "draft", "id": key, "app": review.app, "review": about} | more)
-    )
-
-
-def ask(connection: ClientConnection, review: Review, **more: str) -> int:
-    """Send a request and wait for it. Return how many other requests ended meanwhile."""
-    send(connection, "asked", review, **more)
-    others = 0
-    while True:
-        message = json.loads(connection.recv())
-        if message["type"] == "error":
-            raise SystemExit(message["message"])
-        if message["type"] == "done" and message["id"] == "asked":
-            return others
-        others += message["type"] == "done"
-
-
-def time_completions(
-    connection: ClientConnection, page: Sequence[Review], review: Review, reply: str
-) -> list[float]:
-    """Time completions, typing ten keys a second for as long as the page is being drafted."""
-    ask(connection, review)
+def time_typing(client: Client, review: Review, reply: str, page: Sequence[Review]) -> list[float]:
+    """Time completions at ten keys a second, for the reply or while the page is drafted."""
+    client.ask(**about(review, "complete"), text="")
+    client.ended = 0
     for key, each in enumerate(page):
-        send(connection, str(key), each)
+        client.send(**about(each), id=str(key))
     times: list[float] = []
-    ended = 0
-    while ended < len(page):
-        start = time.perf_counter()
-        ended += ask(connection, review, type="complete", text=reply[: 1 + len(times) % len(reply)])
-        times.append(time.perf_counter() - start)
+    while client.ended < len(page) if page else len(times) < len(reply):
+        typed = reply[: 1 + len(times) % len(reply)]
+        times.append(timed(partial(client.ask, **about(review, "complete"), text=typed)))
         time.sleep(0.1)
     return times
 
@@ -94,46 +45,62 @@ def time_chat_model(reviews: Sequence[Review], device: torch.device) -> list[flo
     return [timed(partial(chat, each, max_new_tokens=100, do_sample=False)) for each in asked]
 
 
-def rows(assistant: Assistant, reviews: Sequence[Review]) -> Iterator[Row]:
-    sample, loaded = reviews[:150], min(3, len(assistant.database.apps()))
-    assistant.warm_up()
+def rows(home: Path, reviews: Sequence[Review], device: torch.device) -> Iterator[Row]:
+    """It learns some replies, so `home` is a copy."""
+    fresh = iter(reviews)
+    with running_server(home) as server:
+        server.rest()
+        client = server.client()
 
-    def first_draft(review: Review) -> str:
-        return assistant.draft(assistant.analyse([review]))[0][0].text
+        def draft(asking: Client = client) -> float:
+            return timed(partial(asking.ask, **about(next(fresh))))
 
-    direct: list[float] = []
-    remote: list[float] = []
-    with running_server(assistant.database.home) as (server, connection):
-        # Alternate the two, since a shared machine's speed drifts.
-        for chunk in (sample[n : n + 15] for n in range(0, len(sample), 15)):
-            direct += [timed(partial(first_draft, review)) for review in chunk]
-            remote += [timed(partial(ask, connection, review)) for review in chunk]
-        reply = first_draft(sample[0])
-        typed = [
-            t
-            for n in (150, 200, 250)
-            for t in time_completions(connection, reviews[n : n + 50], sample[0], reply)
+        times = [draft() for _ in range(150)]
+        idle = median(times)
+        first = []
+        for review in islice(fresh, 30):
+            first.append(timed(partial(client.ask, "triage", **about(review), stream=True)))
+            time.sleep(0.7)
+        yield Row("A review's priority and flags, against all its drafts", median(first), idle)
+        yield Row(
+            "`POST /draft`, against the socket", _over_http(server, [*islice(fresh, 100)]), idle
+        )
+
+        review = next(fresh)
+        reply = client.ask("draft", **about(review))["draft"]["text"]
+        alone = time_typing(client, review, reply, ())
+        busy = [
+            t for _ in range(2) for t in time_typing(client, review, reply, [*islice(fresh, PAGE)])
         ]
-        processes = [server, *server.children(recursive=True)]
-        before = sum(sum(process.cpu_times()[:2]) for process in processes)
-        time.sleep(10)
-        busy = (sum(sum(process.cpu_times()[:2]) for process in processes) - before) / 10
-        memory = sum(process.memory_info().rss for process in processes) // 10**6
-    baseline = p95(time_chat_model(sample[:6], assistant.device))
+        yield Row(
+            "A completion while a page is drafted, p95, against an idle one", p95(busy), p95(alone)
+        )
+
+        after = []
+        for number, review in enumerate(islice(fresh, 9)):
+            client.ask(**about(review, "learn"), text=f"{reply} It is step {number}.", offered=[])
+            after.append(draft())
+            server.rest()
+        yield Row(
+            "A draft just after a reply was learned, against an idle one", median(after), idle
+        )
+
+        flooding = server.client()
+        flooding.ask(type="queue", app=review.app)
+        for key in range(FLOOD):
+            flooding.send(type="queue", app=review.app, id=str(key))
+        behind = median(draft(server.client()) for _ in range(5))
+        yield Row(f"A draft behind another client's {FLOOD} `queue` requests", behind, idle)
+        server.rest()
+        memory = f"{server.megabytes:,} MB with three apps"
+    baseline = p95(time_chat_model(reviews[:6], device))
     yield Row(
-        "Three drafts and a score over the socket, p95, against one reply of SmolLM2",
-        p95(remote),
-        baseline,
+        "All of a review's drafts, p95, against one reply of SmolLM2", p95(times), baseline, memory
     )
-    idle = f"idle with {loaded} apps: {memory:,} MB, {busy:.1%} of a core"
-    yield Row(
-        "The same, median, against the pipeline in process",
-        median(remote),
-        median(direct),
-        idle,
-    )
-    yield Row(
-        "A completion while a page is drafted, p95, against one review's median",
-        p95(typed),
-        median(remote),
-    )
+
+
+def _over_http(server: Server, reviews: Sequence[Review]) -> float:
+    headers = {"Authorization": f"Bearer {auth.token(server.home)}"}
+    with httpx.Client(headers=headers, trust_env=False, timeout=60) as http:
+        post = partial(http.post, f"http://127.0.0.1:{server.port}/draft")
+        return median(timed(partial(post, json=about(each))) for each in reviews)

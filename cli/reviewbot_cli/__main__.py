@@ -1,6 +1,19 @@
-"""`python -m reviewbot_cli`, by which an editor or a login item starts the server."""
+"""Starts `reviewbot`. The server's child processes import this too, so it imports little."""
 
-from reviewbot_cli.main import main
+import gc
+
+
+def run() -> None:
+    from reviewbot.startup import collect_seldom
+
+    collect_seldom()
+    from reviewbot_cli.main import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()  # or Python searches all of torch's objects for cycles as it exits
+
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -19,7 +19,13 @@ from reviewbot_cli.output import OutputFile
 NAME = "reviewbot"
 COMMAND = [sys.executable, "-m", "reviewbot_cli"]
 LOG = "serve.log"
-INHERITED_VARIABLES = ("REVIEWBOT_ENCODER", "HF_HOME", "HF_HUB_CACHE")
+INHERITED_VARIABLES = (
+    "REVIEWBOT_ENCODER",
+    "REVIEWBOT_OPENER",
+    "REVIEWBOT_CACHE",
+    "HF_HOME",
+    "HF_HUB_CACHE",
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ def _systemd(command: list[str], variables: dict[str, str]) -> LoginItem:
         *("[Unit]", "Description=reviewbot's model server", "", "[Service]"),
         "ExecStart=" + " ".join(map(quoted, command)),
         *(f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items()),
+        f"StandardOutput=truncate:{Path(variables['REVIEWBOT_HOME'], LOG)}".replace("%", "%%"),
         *("Restart=on-failure", "RestartSec=30", "", "[Install]", "WantedBy=default.target", ""),
     ]
     control = ["systemctl", "--user"]
@@ -82,6 +89,9 @@ def _systemd(command: list[str], variables: dict[str, str]) -> LoginItem:
 def _launchd(command: list[str], variables: dict[str, str]) -> LoginItem:
     path = Path.home() / "Library" / "LaunchAgents" / f"{NAME}.plist"
     job = {"Label": NAME, "ProgramArguments": command, "EnvironmentVariables": variables}
+    log = str(Path(variables["REVIEWBOT_HOME"], LOG))
+    # Without a type, launchd throttles it.
+    job |= {"ProcessType": "Interactive", "StandardOutPath": log, "StandardErrorPath": log}
     content = plistlib.dumps(job | {"RunAtLoad": True, "KeepAlive": {"SuccessfulExit": False}})
     return LoginItem(
         path,
@@ -92,18 +102,21 @@ def _launchd(command: list[str], variables: dict[str, str]) -> LoginItem:
 
 
 def _task_scheduler(command: list[str], variables: dict[str, str]) -> LoginItem:
-    """Make a task that runs a script with no window. The script sets the variables."""
+    """Make a task that runs a script with no window. The script sets the variables.
+
+    Its priority is a normal program's, and not the default of 7, which is for background work.
+    """
     home = Path(variables["REVIEWBOT_HOME"])
-    log = f"sys.stdout = sys.stderr = open({str(home / LOG)!r}, 'w', encoding='utf-8')"
+    log = f"sys.stdout = sys.stderr = open({str(home / LOG)!r}, 'w', 1, 'utf-8')"
     script = (
         f"import os, sys; os.environ.update({variables!r}); sys.argv[1:] = {command[3:]!r}; {log}; "
-        "from reviewbot_cli.main import main; main()"
+        "from reviewbot_cli.__main__ import run; run()"
     )
     user = escape(os.environ.get("USERNAME", ""))
     task = f"""<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
 <Triggers><LogonTrigger><UserId>{user}</UserId></LogonTrigger></Triggers>
-<Settings><ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+<Settings><ExecutionTimeLimit>PT0S</ExecutionTimeLimit><Priority>5</Priority>
 <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
 <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries></Settings>
 <Actions><Exec><Command>{escape(str(Path(command[0]).with_name("pythonw.exe")))}</Command>

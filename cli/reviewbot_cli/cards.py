@@ -10,7 +10,7 @@ from reviewbot.reviews import Review, day_of
 from reviewbot_cli.terminal import plain
 
 if TYPE_CHECKING:
-    from reviewbot.triage.analysis import Analysis, Span
+    from reviewbot.triage.analysis import Analysis, Span, Triaged
 
 PRIORITIES = {
     "person": ("needs a person", "bold white on red"),
@@ -54,7 +54,7 @@ def review_heading(review: Review) -> Text:
     return plain(" · ".join(map(str, filter(None, (*facts, *more)))), "bold")
 
 
-def review_card(analysis: "Analysis") -> Text:
+def review_card(analysis: "Analysis | Triaged") -> Text:
     review = analysis.review
     lines = [review_heading(review), _badge(analysis), *_highlighted(analysis.why)]
     if earlier := review.earlier:
@@ -78,7 +78,7 @@ def describe_checks(checks: Sequence[Check]) -> str:
     return " and ".join(CHECKS[check] for check in checks)
 
 
-def _badge(analysis: "Analysis") -> Text:
+def _badge(analysis: "Analysis | Triaged") -> Text:
     label, style = PRIORITIES[analysis.priority]
     if analysis.flags:
         label += f": {', '.join(analysis.flags).replace('_', ' ')}"

@@ -109,7 +109,8 @@ class Dialogue:
     def _write(self, analysis: Analysis, text: str, drafts: Sequence[Draft]) -> bool:
         while text := ask("Reply (Enter approves it; empty goes back):", text):
             try:
-                self._store(analysis.review, text, drafts)
+                self._store(review := analysis.review, text, drafts)
+                self.inbox.keep_unfinished(review.app, review.key or 0, review.text, "")
                 return True
             except Conflict:
                 raise

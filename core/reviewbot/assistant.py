@@ -10,7 +10,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
+from reviewbot import fitted
 from reviewbot.database import Database
 from reviewbot.database.analyses import Summary, keep_summaries, summaries
 from reviewbot.drafting import chat
@@ -18,7 +20,7 @@ from reviewbot.drafting.audit import Aside, Audit, all_set_aside, going_with
 from reviewbot.drafting.declared import Declared, Examples, HelpCentre, Matches
 from reviewbot.drafting.draft import Change, Draft, Opening
 from reviewbot.drafting.guard import Guard
-from reviewbot.drafting.openings import Openings
+from reviewbot.drafting.openings import write_openings
 from reviewbot.drafting.pipeline import Pipeline
 from reviewbot.drafting.reports import Report, Reports, reply_of, searched
 from reviewbot.drafting.tailoring import EXAMPLES, Tailoring
@@ -30,12 +32,12 @@ from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
 from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
 from reviewbot.models.device import choose_device, gpu_errors
-from reviewbot.models.download import ENCODER, present_opener
+from reviewbot.models.download import ENCODER, opener_folder
 from reviewbot.models.encoder import WIDTH, Encoder
 from reviewbot.models.kinds import Classified
 from reviewbot.models.opener import Opener
 from reviewbot.models.problems import ProblemMatcher, topic_gist
-from reviewbot.profile import History
+from reviewbot.profile import History, Rules
 from reviewbot.reviews import SUBJECTS, Earlier, Pair, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
 from reviewbot.text.names import Names
@@ -54,7 +56,8 @@ class Assistant:
     """Follows the database: a new reply, model or profile applies to the next call.
 
     The device is the one in the settings, unless one is given. With `warn`, a damaged TRRGen is
-    reported there and left out, and is no error.
+    reported there and left out, and is no error. `opener` may be one that is loading already,
+    or that runs in another process.
     """
 
     def __init__(
@@ -62,6 +65,7 @@ class Assistant:
         database: Database,
         device: torch.device | None = None,
         warn: Callable[[str], None] | None = None,
+        opener: Opener | None = None,
     ) -> None:
         self.database, self.warn = database, warn
         self.device = device or choose_device(Settings.of(database.home).device)
@@ -69,7 +73,9 @@ class Assistant:
             self.encoder = Encoder(ENCODER.folder(), self.device)
             self.analyser = Analyser(self.encoder, ReviewClassifier.shipped(self.device))
             self.sentence_classifier = SentenceClassifier.shipped(self.device)
-        self._openings: Openings | None = None
+        self.opener, self._threads = opener or Opener(), torch.get_num_threads()
+        threadpool_limits(1, "blas")  # NumPy's idle threads would spin, and so slow torch's own
+        self._unsaved: dict[str, tuple[tuple[int, Rules], Pipeline]] = {}
         self._pipelines = AppCache[Pipeline]()
         self._rankers = AppCache[Ranker]()
         self._declared = AppCache[Declared]()
@@ -283,17 +289,31 @@ class Assistant:
 
     def openings(self, app: str, analyses: Sequence[Analysis]) -> list[Opening | None] | None:
         """Write an opening for each review. Return None if that model is off or not downloaded."""
-        if not Settings.of(self.database.home).writes_openings:
-            self._openings = None
-        elif not self._openings and (folder := present_opener()):
-            try:
-                self._openings = Openings(Opener(folder), self.encoder)
-            except ReviewbotError as error:
-                if not self.warn:
-                    raise
-                self.warn(str(error))
-        category = self.database.profiles.get(app).category
-        return self._openings.write(analyses, category) if self._openings else None
+        if not (folder := opener_folder(self.database.home)):
+            return None
+        write = partial(
+            self.opener.write, folder, category=self.database.profiles.get(app).category
+        )
+        try:
+            return write_openings(analyses, write, self.encoder)
+        except ReviewbotError as error:
+            if not self.warn:
+                raise
+            self.warn(str(error))
+            return None
+
+    def leading(self, analysis: Analysis, declined: Collection[str] = ()) -> list[Draft]:
+        """Return the first of `draft`'s drafts, where they are certain without writing any."""
+        app = analysis.review.app
+        with gpu_errors(self.device):
+            (matches,) = self.matches(app, [analysis]) or [Matches()]
+            if not (matches.issues or matches.answers or matches.articles):
+                return []
+            return self.pipeline(app).leading(analysis, matches, declined)
+
+    def share_cpu(self, shared: bool) -> None:
+        """Use one thread while another process writes openings, since several would stall."""
+        torch.set_num_threads(1 if shared else self._threads)
 
     def names(self, app: str) -> Names:
         """Return what the app's history shows of which words are people's names."""
@@ -320,30 +340,63 @@ class Assistant:
     def warm_up(self, apps: Sequence[str] = ()) -> None:
         """Load apps ahead of time, by default the first few. Their errors wait for a request."""
         for app in apps or self.database.apps()[:APPS_IN_MEMORY] or [self.database.choose_app()]:
-            with suppress(ReviewbotError):
-                self.draft(self.analyse([Review("Thanks", 5, app)]))
-                if own := self.pipeline(app).own:
-                    own.past.warm_up()
-                    own.completer.ngrams(False)
-                    own.completer.ngrams(True)
+            for _ in self.warming(app):
+                pass
+
+    def warming(self, app: str) -> Iterator[None]:
+        """Do `warm_up` for one app in short steps, and keep what was fitted for the next start."""
+        with suppress(ReviewbotError):
+            own = self.pipeline(app).own
+            yield
+            self.draft(self.analyse([Review("Thanks", 5, app)]))
+            for named in (True, False) if own else ():
+                yield
+                assert own
+                own.completer.ngrams(named)
+            yield from own.past.warming() if own else ()
+            self.pipeline(app)
+            self._save(app)
 
     def pipeline(self, app: str, progress: Progress = no_progress) -> Pipeline:
-        """Return the app's pipeline, built again if its history, model or profile has changed."""
+        """Return the app's pipeline, fitted again if its history or profile has changed."""
         database = self.database
+        state = database.revision(app), database.profiles.rules(app)
 
         def load(earlier: Pipeline | None) -> Pipeline:
             # Replies will now be published with these contacts, even if they were edited by hand.
             database.profiles.remember(app)
-            history = database.history(app).recent()
-            embeddings, bundle = self.embed(history.pairs, progress), self.model(app)
-            if earlier and earlier.voice.extend(history):
-                return Pipeline(earlier.voice, embeddings, bundle)
-            return Pipeline(self.voice(history, progress), embeddings, bundle)
+            found = None if earlier else fitted.load(database.home, app, self._fitted_by)
+            saved_for, pipeline = found or (None, earlier)
+            if pipeline:
+                pipeline.voice.filter.classify = self.classify
+            if not pipeline or saved_for != state:
+                pipeline = self._fit(database.history(app).recent(), pipeline, progress)
+                self._unsaved[app] = state, pipeline
+            pipeline.use(self.model(app))
+            if not earlier:  # a server saves later, when nobody waits
+                self._save(app)
+            return pipeline
 
-        version = versions.latest(database.home, app)
-        state = database.revision(app), version, database.profiles.rules(app)
         with gpu_errors(self.device):
-            return self._pipelines.get(app, state, load)
+            return self._pipelines.get(app, (state, versions.latest(database.home, app)), load)
+
+    def _fit(self, history: History, earlier: Pipeline | None, progress: Progress) -> Pipeline:
+        if earlier and earlier.voice.history == history:
+            return earlier
+        embeddings = self.embed(history.pairs, progress)
+        if earlier and earlier.voice.extend(history):
+            return Pipeline(earlier.voice, embeddings, None)
+        return Pipeline(self.voice(history, progress), embeddings, None)
+
+    def _save(self, app: str) -> None:
+        state, pipeline = self._unsaved.pop(app, (None, None))
+        # After an erase, it would put the erased words back on disk.
+        if state and pipeline and pipeline.own and state[0] == self.database.revision(app):
+            fitted.save(self.database.home, app, self._fitted_by, state, pipeline)
+
+    @property
+    def _fitted_by(self) -> tuple[str, bool]:
+        return self.device.type, self.encoder.rounded
 
     def voice(self, history: History, progress: Progress = no_progress) -> Voice:
         """Read a history, and keep the sentences that may be said again."""

@@ -15,6 +15,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import digest
 
 UNFINISHED = "unfinished-"  # starts the name of whatever a killed command may leave behind
+FITTED = "fitted"  # the folder of what was computed from each history
 
 Model = TypeVar("Model", bound=BaseModel)
 

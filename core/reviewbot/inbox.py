@@ -159,9 +159,9 @@ class Inbox:
             accepted = [each for each in accepted if each not in self.outdated(review.app, draft)]
         with self.database.transaction():
             if replaces is not None:
-                self.reopen(review, replaces)
+                self._take_back(review, replaces)
             self._decide(review, text, accepted)
-            self._queue.keep_unfinished(review.key, "")
+            self._queue.finish(review.key, text)
             self._record_outcome(review.key, text, offered)
 
     def needs_no_reply(self, review: Review) -> None:
@@ -171,13 +171,16 @@ class Inbox:
     def reopen(self, review: Review, text: str | None) -> None:
         """Take back the decision that had this `text`, unless it has been sent or replaced."""
         with self.database.transaction():
-            self._require_not_sending(review)
-            decision = self.decision(review)
-            if not decision or decision.text != text:
-                raise Conflict("That reply has been sent or changed, so it cannot be taken back.")
-            self._queue.reopen(review.key)
+            self._take_back(review, text)
             if text and review.key not in self.unfinished(review.app):
                 self._queue.keep_unfinished(review.key, text)
+
+    def _take_back(self, review: Review, text: str | None) -> None:
+        self._require_not_sending(review)
+        decision = self.decision(review)
+        if not decision or decision.text != text:
+            raise Conflict("That reply has been sent or changed, so it cannot be taken back.")
+        self._queue.reopen(review.key)
 
     def follow_up(self, review: Review, issue: str = "") -> Review:
         """Have an answered review from `stored` wait again, and return it as `waiting` would."""
@@ -357,8 +360,16 @@ class Inbox:
             if key := self.database.add_one(self._as_stored(replace(review, reply=reply))):
                 self._queue.mark_reply_present(key, reply.text)
                 self._queue.close_if_new(key, reply.text)
-                self._queue.keep_unfinished(key, "")
+                self._queue.finish(key, reply.text)
                 self._record_outcome(key, reply.text, offered or ())
+
+    def reply_missing(self, review: Review, text: str) -> None:
+        """Take a reply out of the history, since the store's page shows its review with none."""
+        with self.database.transaction():
+            key = self.database.key_of(review)
+            if key and (stored := self._queue.latest_reply(key)) and same_reply(stored.text, text):
+                self._queue.mark_replies_deleted(key)
+                self.database.revise([review.app])
 
     def record_old_replies(self, reviews: Sequence[Review], source: str) -> int | None:
         """Add reviews with their replies as one import. Return its number, if anything was new."""

@@ -95,6 +95,8 @@ class Listing:
 
     def __init__(self, app: str) -> None:
         self.app = app
+        self.version = object()  # another whenever `read` finds a change
+        self._listed: list[Listed] = []
         self._states: dict[str, object] = {}
         self._reviews: list[Review] = []
         self._texts: dict[int | None, str] = {}
@@ -120,10 +122,13 @@ class Listing:
 
             self._by_key, self._gists = {r.key: entry(r) for r in self._reviews}, None
         decisions = {each.review.key: each for each in inbox.decisions(app)}
-        return [
-            Listed(each, state_of(each.review, decision := decisions.get(key)), decision)
-            for key, each in self._by_key.items()
-        ]
+        if self._changed("listed", (self._states["entries"], decisions)):
+            self.version = object()
+            self._listed = [
+                Listed(each, state_of(each.review, decision := decisions.get(key)), decision)
+                for key, each in self._by_key.items()
+            ]
+        return self._listed
 
     def one(self, inbox: Inbox, review: Review) -> Listed:
         """Return one of `Inbox.stored`, with what the last `read` found of it."""

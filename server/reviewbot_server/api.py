@@ -2,8 +2,9 @@
 
 import gc
 import logging
+import time
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard, cast
@@ -18,16 +19,16 @@ from reviewbot.drafting.draft import MAX_DRAFTS, Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
 from reviewbot.models.arrays import Floats
+from reviewbot.models.opener import Opener
 from reviewbot.reviews import Review
 from reviewbot.triage.analysis import Analysis
 from reviewbot_server import protocol, reports, teaching
 from reviewbot_server.messages import About
-from reviewbot_server.processes import follow_parent
 from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
-# Reviews in a batch. More finishes a page sooner, and its first card later.
 CPU_BATCH, GPU_BATCH = 8, 64
 QUEUE = 200  # the most urgent waiting reviews that a client lists
+WARM_SECONDS = 0.03  # of one step
 CACHED_ANALYSES = 400  # so that typing a reply does not analyse its review again
 
 
@@ -36,6 +37,28 @@ class Reload:
     """Loads a change to an app before its next request would have to."""
 
     app: str
+
+
+@dataclass(frozen=True)
+class Warm:
+    """One step of filling an app's caches. It returns whether there are more."""
+
+    app: str
+    first: bool
+
+
+@dataclass(frozen=True)
+class Prepare:
+    """The quick first step of a socket's request for drafts."""
+
+    request: protocol.DraftRequest | protocol.ProposeRequest
+
+
+@dataclass(frozen=True)
+class Prepared:
+    triage: Triage
+    leading: list[Draft]  # whose places are certain
+    opening: tuple[Review, str] | None  # what to write one for, and the app's category
 
 
 @dataclass(frozen=True)
@@ -84,10 +107,13 @@ Task = (
     | StoreAnalyses
     | Read
     | Reload
+    | Warm
+    | Prepare
     | Unread
     | Gist
 )
-Result = DraftOutput | Done | Messages | Draft | list[Review] | Floats | None
+Result = DraftOutput | Done | Messages | Draft | list[Review] | Floats | Prepared | bool | None
+BESIDE_OPENINGS = (DraftInput, protocol.CompleteRequest, Prepare, Gist)
 
 
 def _needs_drafts(task: Task) -> TypeGuard[DraftInput]:
@@ -106,27 +132,31 @@ class ErrorResponse(JSONResponse):
 class ReviewAPI(LitAPI):  # type: ignore[misc]
     """`report` tells the server's process the batch size and device, or why loading failed."""
 
-    def __init__(self, home: Path, report: Callable[[dict[str, object]], object]) -> None:
+    def __init__(
+        self, home: Path, report: Callable[[dict[str, object]], object], opener: Opener
+    ) -> None:
         super().__init__(api_path="/draft", max_batch_size=CPU_BATCH)
-        self.home, self.report = home, report
+        self.home, self.report, self.opener = home, report, opener
 
     def setup(self, device: str) -> None:
         """Load the models. LitServe's `device` is not used: asking it would load torch twice."""
-        follow_parent()
         from reviewbot.assistant import Assistant  # only the worker needs torch
 
         try:
             self.inbox = Inbox(Database(self.home))
             self.assistant = Assistant(
-                self.inbox.database, warn=logging.getLogger(__name__).warning
+                self.inbox.database, warn=logging.getLogger(__name__).warning, opener=self.opener
             )
         except ReviewbotError as error:
             self.report({"error": str(error)})
             raise SystemExit from error
         self.analyses: OrderedDict[Review, Analysis] = OrderedDict()
-        self.assistant.warm_up()
-        self.max_batch_size = CPU_BATCH if self.assistant.device.type == "cpu" else GPU_BATCH
-        self.report({"device": self.assistant.device.type, "batch": self.max_batch_size})
+        self.warming: dict[str, Iterator[None]] = {}
+        gc.freeze()
+        on_cpu = self.assistant.device.type == "cpu"
+        self.max_batch_size = CPU_BATCH if on_cpu else GPU_BATCH
+        # The socket's openings are batched elsewhere, and on a CPU the rest gains little.
+        self.report({"device": self.assistant.device.type, "batch": 1 if on_cpu else GPU_BATCH})
 
     def decode_request(self, request: DraftInput) -> Task:
         """The annotation is the contract of `POST /draft`. The socket sends other tasks too."""
@@ -134,6 +164,7 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
 
     def predict(self, tasks: list[Task]) -> list[Result | ReviewbotError]:
         """Do a batch. Its reviews are drafted together, and anything else by itself."""
+        self.assistant.share_cpu(all(isinstance(task, BESIDE_OPENINGS) for task in tasks))
         drafted = iter(self._draft(list(filter(_needs_drafts, tasks))))
         return [next(drafted) if _needs_drafts(task) else self._do(task) for task in tasks]
 
@@ -144,7 +175,10 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
 
     def _draft(self, requests: Sequence[DraftInput]) -> Sequence[Result | ReviewbotError]:
         try:
-            analyses = self._analyse([request.review_in(self.inbox) for request in requests])
+            reviews = [request.review_in(self.inbox) for request in requests]
+            # `Prepare` has just analysed those of the socket.
+            prepared = not any(type(request) is DraftInput for request in requests)
+            analyses = list(map(self._known, reviews)) if prepared else self._analyse(reviews)
             drafts = self.assistant.draft(analyses, declined=[each.declined for each in requests])
         except ReviewbotError as error:
             if len(requests) == 1:
@@ -156,13 +190,42 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
         review = analysis.review
         if isinstance(request, protocol.ProposeRequest):
             return Done(id=request.id, result=bulk.from_drafts(analysis, drafts, request.choice))
-        approved = None if review.key else self.inbox.approved_for(review)
+        drafts = self._with_approved(request, review, drafts)
+        return DraftOutput(drafts=drafts, triage=Triage.of(analysis), limit=review.store.limit)
+
+    def _with_approved(
+        self, request: DraftInput, review: Review, drafts: list[Draft]
+    ) -> list[Draft]:
+        in_a_page = isinstance(request, protocol.DraftRequest) and not review.key
+        approved = self.inbox.approved_for(review) if in_a_page else None
         if approved and approved not in request.declined:
             own = Draft(
                 text=approved, source="approved", confidence=1, checks=(), readiness="ready"
             )
             drafts = [own, *(each for each in drafts if each.text != approved)][:MAX_DRAFTS]
-        return DraftOutput(drafts=drafts, triage=Triage.of(analysis), limit=review.store.limit)
+        return drafts
+
+    def _prepare(self, request: protocol.DraftRequest | protocol.ProposeRequest) -> Prepared:
+        from reviewbot.drafting.openings import has_a_point, opened  # these import torch
+
+        (analysis,) = self._analyse([review := request.review_in(self.inbox)])
+        leading = []
+        if isinstance(request, protocol.DraftRequest) and request.stream:
+            declared = self.assistant.leading(analysis, request.declined)
+            leading = self._with_approved(request, review, declared)
+        category = self.inbox.database.profiles.get(review.app).category
+        opening = (opened(analysis), category) if has_a_point(analysis) else None
+        return Prepared(Triage.of(analysis), leading, opening)
+
+    def _warm(self, task: Warm) -> bool:
+        if task.first or task.app not in self.warming:
+            self.warming[task.app] = self.assistant.warming(task.app)
+        end = time.monotonic() + WARM_SECONDS
+        if any(time.monotonic() > end for _ in self.warming[task.app]):
+            return True
+        del self.warming[task.app]
+        gc.collect()  # an old pipeline has cycles, and 100 MB for a long history
+        return False
 
     def _do(self, task: Task) -> Result | ReviewbotError:
         assistant = self.assistant
@@ -196,8 +259,11 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
                 case Gist(text):
                     return assistant.gists([text])
                 case Reload(app):
-                    assistant.warm_up([app])
-                    gc.collect()  # the old pipeline has cycles, and 100 MB for a long history
+                    assistant.pipeline(app)
+                case Warm():
+                    return self._warm(task)
+                case Prepare(request):
+                    return self._prepare(request)
         except ReviewbotError as error:
             return error
         return None
@@ -212,8 +278,11 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
         return Done(id=request.id, queue=list(map(protocol.Queued.of, analyses)), waiting=count)
 
     def _of(self, request: About) -> Analysis:
-        review = request.review_in(self.inbox)
-        return self.analyses.get(review) or self._analyse([review])[0]
+        return self._known(request.review_in(self.inbox))
+
+    def _known(self, review: Review) -> Analysis:
+        found = self.analyses.get(review)
+        return found if found and found.review.key == review.key else self._analyse([review])[0]
 
     def _analyse(self, reviews: Sequence[Review]) -> list[Analysis]:
         analyses = self.assistant.analyse(reviews) if reviews else []

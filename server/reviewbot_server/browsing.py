@@ -106,6 +106,7 @@ class Browser:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.listings: dict[str, Listing] = {}
+        self._last: tuple[object, Reviews] | None = None
 
     def answer(self, request: Question, gist: Floats | None) -> Result:
         with Database(self.home) as database:
@@ -120,7 +121,27 @@ class Browser:
     def _list(
         self, inbox: Inbox, apps: list[str], request: ReviewsRequest, gist: Floats | None
     ) -> Reviews:
-        every = [each for app in apps for each in self.listings[app].read(inbox)]
+        by_app = [self.listings[app].read(inbox) for app in apps]
+        unfinished = {app: inbox.unfinished(app) for app in apps}
+        # A page asks for its list again every few seconds.
+        state = (
+            [self.listings[app].version for app in apps],
+            unfinished,
+            request.model_dump(exclude={"id"}),
+        )
+        if not self._last or self._last[0] != state:
+            every = [each for own in by_app for each in own]
+            self._last = state, self._select(inbox, apps, every, request, gist)
+        return self._last[1]
+
+    def _select(
+        self,
+        inbox: Inbox,
+        apps: list[str],
+        every: list[Listed],
+        request: ReviewsRequest,
+        gist: Floats | None,
+    ) -> Reviews:
         listed = [each for each in every if request.state in (None, each.state)]
         scores: dict[int | None, float] = {}
         for app in apps if request.search.strip() else ():

@@ -30,7 +30,7 @@ STORE_SETTINGS = Literal[
 
 
 class Edit(About, frozen=True):
-    type: Literal["learn", "approve", "save", "retire"]
+    type: Literal["learn", "unlearn", "approve", "save", "retire"]
     id: RequestId
     text: Words
     offered: Texts | None = None
@@ -139,6 +139,8 @@ def _write(inbox: Inbox, request: Write) -> Written:
             if request.changes:
                 settings.save(database.home)
             return None, Shown(settings=settings.shown())
+        case teaching.ChangeProfile() if not request.changes:
+            return None, database.profiles.get(request.app_in(inbox))
         case _:
             return (app := request.app_in(inbox)), teaching.teach(inbox, app, request)
     return None, None
@@ -152,6 +154,8 @@ def _edit(inbox: Inbox, request: Edit) -> Written:
             return None, None
         case "learn":
             inbox.record_reply(review, text, request.offered)
+        case "unlearn":
+            inbox.reply_missing(review, text)
         case "save":
             return review.app, Saved(answer=inbox.answers.save_reply(review, text))
         case "retire":

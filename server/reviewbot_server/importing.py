@@ -64,6 +64,7 @@ def _run(jobs: Jobs, *arguments: str) -> list[str]:
     """Follow a command's progress, and return what else it said."""
     job, said = jobs.job, []
     variables = {"REVIEWBOT_HOME": str(jobs.home), "REVIEWBOT_PROGRESS": "1", "PYTHONUTF8": "1"}
+    variables["REVIEWBOT_OPENINGS"] = "off"  # the server fetches that model itself
     with subprocess.Popen(
         [*jobs.command, *arguments],
         env=os.environ | variables,
@@ -79,7 +80,7 @@ def _run(jobs: Jobs, *arguments: str) -> list[str]:
                     job.label, job.done, job.total = label, int(done), int(total)
                 case [text] if text:
                     said.append(text)
-                    if text.startswith(("Learning", "Preparing")):
+                    if text.startswith("Learning"):
                         job.label, job.total = text.partition(". ")[0], 0
     if jobs.process.returncode:
         cause = "\n".join(said).rpartition("Error: ")[2]

@@ -4,11 +4,15 @@ import errno
 import json
 import os
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewbot.errors import ReviewbotError
+from reviewbot.files import write_whole
 
 PATH, VERSION = "/socket", 1  # of the protocol
+PORT, LOCK = "server.port", "server.lock"
 
 
 def listen(port: int) -> socket.socket:
@@ -29,6 +33,33 @@ def listen(port: int) -> socket.socket:
     # only on a socket that it made.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+@contextmanager
+def announcing(home: Path, port: int) -> Iterator[None]:
+    """Tell commands where the server is. The lock shows that the file is not a dead server's."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(home / LOCK, timeout=1)
+    with suppress(Timeout):  # another server of this user has announced itself
+        lock.acquire()
+        write_whole(home / PORT, str(port).encode())
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def announced(home: Path) -> int | None:
+    """Return the port of this user's running server."""
+    from filelock import FileLock, Timeout
+
+    with suppress(OSError, ValueError):
+        port = int((home / PORT).read_bytes())
+        with suppress(Timeout), FileLock(home / LOCK, blocking=False):
+            return None
+        return port
+    return None
 
 
 def is_serving(home: Path, port: int, stop: bool = False) -> bool:

@@ -44,6 +44,7 @@ class DraftInput(About, frozen=True):
 class DraftRequest(DraftInput, frozen=True):
     type: Literal["draft"]
     id: RequestId
+    stream: bool = False
 
 
 class CompleteRequest(About, frozen=True):
@@ -147,6 +148,13 @@ class DraftReady(BaseModel, frozen=True):
     draft: Draft
 
 
+class TriageReady(BaseModel, frozen=True):
+    type: Literal["triage"] = "triage"
+    id: str
+    triage: Triage
+    limit: int
+
+
 class Queued(BaseModel, frozen=True):
     review: ReviewToAnswer
     triage: Triage
@@ -197,4 +205,4 @@ class Failure(BaseModel, frozen=True):
     message: str
 
 
-Response = Paired | Status | DraftReady | Done | Failure
+Response = Paired | Status | TriageReady | DraftReady | Done | Failure

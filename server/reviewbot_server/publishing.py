@@ -7,7 +7,7 @@ from reviewbot.database import Database
 from reviewbot.database.merging import summary
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Inbox
-from reviewbot.publishing.publish import Approvals, Options, Step, Verdict, plan
+from reviewbot.publishing.publish import NEEDS_ATTENTION, Approvals, Options, Step, Verdict, plan
 from reviewbot.publishing.sync import gap, stores, sync
 from reviewbot_server.jobs import Jobs, Planned, Start
 from reviewbot_server.messages import ReviewToAnswer
@@ -61,7 +61,10 @@ def publish(jobs: Jobs, request: Start) -> None:
                 row = rows[id(step.approved)]
                 row.verdict, row.note, job.done = step.verdict, step.note, job.done + 1
     outcomes = Counter(row.verdict for row in job.plan)
-    job.lines.append(", ".join(f"{count} {verdict}" for verdict, count in outcomes.items()) + ".")
+    summed = ", ".join(f"{count} {verdict}" for verdict, count in outcomes.items()) + "."
+    if any(outcomes[verdict] for verdict in NEEDS_ATTENTION):
+        raise ReviewbotError(summed)
+    job.lines.append(summed)
 
 
 def _apps(inbox: Inbox, request: Start) -> list[str]:

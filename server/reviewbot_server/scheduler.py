@@ -5,59 +5,123 @@ here, where a completion can go first and a cancel can take one back.
 """
 
 import asyncio
+import math
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from reviewbot.errors import ReviewbotError
-from reviewbot_server.api import Read, Reload, StoreAnalyses, Task
-from reviewbot_server.protocol import CompleteRequest, DraftInput
+from reviewbot_server.api import Gist, Prepare, Read, Reload, StoreAnalyses, Task, Warm
+from reviewbot_server.protocol import CompleteRequest, DraftInput, TailorRequest
 
-TYPING_SECONDS = 3  # for so long after a completion, reviews go singly, so the next one is quick
-TAKE_TURNS = (DraftInput, StoreAnalyses, Read)  # any other task goes first
-STEP = 32  # reviews, which take about as long as a batch of drafts
-IDLE_SECONDS = 0.25
+STEP = 32  # reviews that are analysed or read at once for a request
+# While someone types, other work starts only just after a completion, and so ends before the next.
+NEXT_KEY_SECONDS = 0.3
+IDLE_SECONDS, IDLE_AFTER_TYPING = 0.25, 3
+FORGOTTEN_SECONDS = 5  # in which the time that a client has used fades
 RELOAD_AFTER = 0.2  # seconds; changes that come closer together are loaded together
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Waiting:
-    task: Task
+    task: Any
+    rank: int  # the lowest of a client's goes first
     result: asyncio.Future[Any]
 
 
-class Scheduler:
-    def __init__(self, call: Callable[[Task], Awaitable[Any]], batch: int) -> None:
-        self.call, self.batch = call, batch
-        # A queue for each client, served in turn, so that a long page holds up no one else.
-        self.queues: dict[object, deque[Waiting]] = {}
-        self.running: asyncio.Task[None] | None = None
-        self.last_typed = self.busy_until = -float("inf")
-        self.reloads: dict[str, asyncio.Task[None]] = {}
+@dataclass
+class Share:
+    waiting: list[Waiting] = field(default_factory=list)
+    used: float = 0  # seconds
+    at: float = 0
 
-    async def do(self, client: object, task: Task) -> Any:
+    @property
+    def lately(self) -> float:
+        return self.used * math.exp((self.at - time.monotonic()) / FORGOTTEN_SECONDS)
+
+
+class FairQueue:
+    """Serves the client that has lately used the least time, so that a flood holds up only its own.
+
+    `call` takes up to `batch` tasks that `batches` admits, or one other. It may return errors.
+    """
+
+    def __init__(
+        self,
+        call: Callable[[Sequence[Any]], Awaitable[Sequence[Any]]],
+        batch: int,
+        batches: Callable[[Any], bool] = lambda _: True,
+    ) -> None:
+        self.call, self.batch, self.batches = call, batch, batches
+        self.shares: dict[object, Share] = {}
+        self.running: asyncio.Task[None] | None = None
+
+    async def do(self, client: object, task: Any, rank: int = 0) -> Any:
         """Wait for the task's turn, and return its result."""
-        waiting = Waiting(task, asyncio.get_running_loop().create_future())
-        if isinstance(task, CompleteRequest):
-            self.last_typed = time.monotonic()
-        queue = self.queues.setdefault(client, deque())
-        if isinstance(task, TAKE_TURNS):
-            queue.append(waiting)
-        else:
-            queue.appendleft(waiting)
+        waiting = Waiting(task, rank, asyncio.get_running_loop().create_future())
+        share = self.shares.setdefault(client, Share())
+        share.waiting.append(waiting)
         if not self.running or self.running.done():
             self.running = asyncio.create_task(self._run())
         try:
             return await waiting.result
         finally:
-            if client is not None:
-                pause = TYPING_SECONDS if isinstance(task, CompleteRequest) else IDLE_SECONDS
-                self.busy_until = time.monotonic() + pause
-            if waiting in queue:
-                queue.remove(waiting)
+            if waiting in share.waiting:
+                share.waiting.remove(waiting)
+
+    async def _run(self) -> None:
+        while batch := await self._next_batch():
+            start = time.monotonic()
+            results = await self.call([waiting.task for _, waiting in batch])
+            for (share, waiting), result in zip(batch, results, strict=True):
+                now = time.monotonic()
+                share.used, share.at = share.lately + (now - start) / len(batch), now
+                if waiting.result.done():  # it was cancelled
+                    continue
+                if isinstance(result, BaseException):
+                    waiting.result.set_exception(result)
+                else:
+                    waiting.result.set_result(result)
+            await asyncio.sleep(0)  # so that a request's next step is there to be chosen
+
+    async def _next_batch(self) -> list[tuple[Share, Waiting]]:
+        self.shares = {c: s for c, s in self.shares.items() if s.waiting or s.lately > 0.001}
+        batch: list[tuple[Share, Waiting]] = []
+        while (first := self._first()) and len(batch) < self.batch:
+            if batch and not (self.batches(first[1].task) and self.batches(batch[0][1].task)):
+                break
+            first[0].waiting.remove(first[1])
+            batch.append(first)
+        return batch
+
+    def _first(self) -> tuple[Share, Waiting] | None:
+        firsts = (
+            (s, min(s.waiting, key=lambda w: w.rank)) for s in self.shares.values() if s.waiting
+        )
+        return min(firsts, key=lambda each: (each[1].rank >= 0, each[0].lately), default=None)
+
+
+class Scheduler(FairQueue):
+    """`batch` is the number of reviews that are drafted together."""
+
+    def __init__(self, call: Callable[[Task], Awaitable[Any]], batch: int) -> None:
+        def call_all(tasks: Sequence[Task]) -> Awaitable[Sequence[Any]]:
+            return asyncio.gather(*map(call, tasks), return_exceptions=True)
+
+        super().__init__(call_all, batch, lambda task: isinstance(task, DraftInput | Prepare))
+        self.busy_until = self.typed_at = -math.inf
+        self.expected = 0
+        self.typed, self.after_key = asyncio.Event(), False
+        self.reloads: dict[str, asyncio.Task[None]] = {}
+
+    async def do(self, client: object, task: Task, rank: int = 0) -> Any:
+        if typing := isinstance(task, CompleteRequest):
+            self.typed_at = time.monotonic()
+            self.typed.set()
+        with self.expecting_work(IDLE_AFTER_TYPING if typing else IDLE_SECONDS):
+            return await super().do(client, task, _rank(task))
 
     async def do_in_steps(
         self, client: object, task: Task, step: type[Read] | type[StoreAnalyses]
@@ -70,42 +134,54 @@ class Scheduler:
 
     async def do_when_idle(self, task: Task) -> Any:
         """Do a task that nobody waits for, once no client has had one for a moment."""
-        while self.busy_until > time.monotonic() or (self.running and not self.running.done()):
+        await asyncio.sleep(0)
+        while self.expected or self.busy_until > time.monotonic():
             await asyncio.sleep(IDLE_SECONDS / 5)
-        return await self.do(None, task)
+        return await super().do(None, task, _rank(task))
+
+    @contextmanager
+    def expecting_work(self, pause: float = IDLE_SECONDS) -> Iterator[None]:
+        """Keep idle work from starting, until a `pause` after this."""
+        self.expected += 1
+        try:
+            yield
+        finally:
+            self.expected -= 1
+            self.busy_until = max(self.busy_until, time.monotonic() + pause)
 
     def reload_soon(self, app: str) -> None:
         if earlier := self.reloads.get(app):
             earlier.cancel()
         self.reloads[app] = asyncio.create_task(self._reload(app))
 
+    async def warm(self, app: str) -> None:
+        with suppress(ReviewbotError):  # a request will meet it too, and can report it
+            more = await self.do_when_idle(Warm(app, first=True))
+            while more:
+                more = await self.do_when_idle(Warm(app, first=False))
+
     async def _reload(self, app: str) -> None:
         await asyncio.sleep(RELOAD_AFTER)
-        with suppress(ReviewbotError):  # a request will meet it too, and can report it
+        with suppress(ReviewbotError):
             await self.do(self, Reload(app))
+        await self.warm(app)
 
-    async def _run(self) -> None:
-        while batch := self._next_batch():
-            calls = (self.call(waiting.task) for waiting in batch)
-            results = await asyncio.gather(*calls, return_exceptions=True)
-            for waiting, result in zip(batch, results, strict=True):
-                if waiting.result.done():  # it was cancelled
-                    continue
-                if isinstance(result, BaseException):
-                    waiting.result.set_exception(result)
-                else:
-                    waiting.result.set_result(result)
-
-    def _next_batch(self) -> list[Waiting]:
-        self.queues = {client: queue for client, queue in self.queues.items() if queue}
-        for queue in self.queues.values():
-            if not isinstance(queue[0].task, TAKE_TURNS):  # a person is waiting for this one
-                return [queue.popleft()]
-        batch: list[Waiting] = []
-        most = 1 if time.monotonic() - self.last_typed < TYPING_SECONDS else self.batch
-        while self.queues and len(batch) < most:
-            queue = self.queues.pop(client := next(iter(self.queues)))
-            batch.append(queue.popleft())
-            if queue:
-                self.queues[client] = queue
+    async def _next_batch(self) -> list[tuple[Share, Waiting]]:
+        first = self._first()
+        left = self.typed_at + NEXT_KEY_SECONDS - time.monotonic()
+        if first and first[1].rank >= 0 and left > 0 and not self.after_key:
+            self.typed.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.typed.wait(), left)
+        batch = await super()._next_batch()
+        self.after_key = bool(batch) and batch[0][1].rank < 0
         return batch
+
+
+def _rank(task: Task) -> int:
+    """Put first what a person is waiting for, and finish a review before beginning many more."""
+    if isinstance(task, CompleteRequest):
+        return -1
+    if isinstance(task, DraftInput | TailorRequest | Gist):
+        return 0
+    return 1 if isinstance(task, Prepare) else 3 if isinstance(task, StoreAnalyses | Read) else 2

@@ -15,6 +15,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from reviewbot.database import Database
 from reviewbot.drafting import chat, translation
+from reviewbot.drafting.draft import MAX_DRAFTS
 from reviewbot.errors import ReviewbotError
 from reviewbot.settings import Settings
 from reviewbot.text.language import language_of
@@ -29,7 +30,8 @@ from reviewbot_server import (
     reports,
     teaching,
 )
-from reviewbot_server.api import FinishTailoring, Gist, Read, StoreAnalyses
+from reviewbot_server.api import FinishTailoring, Gist, Prepare, Prepared, Read, StoreAnalyses
+from reviewbot_server.openings import Openings
 from reviewbot_server.port import VERSION
 from reviewbot_server.protocol import Done, DraftReady, Failure, Hello, Job, Response, Translation
 from reviewbot_server.reading import Reading
@@ -48,6 +50,7 @@ class Services:
     home: Path
     token: str
     scheduler: Scheduler
+    openings: Openings
     writer: Executor  # changes to the database take turns, in their order
     reader: Executor  # the browser's thread
     browser: browsing.Browser
@@ -84,9 +87,10 @@ class Connection:
     async def _responses(self, request: Job) -> list[Response]:
         match request:
             case protocol.DraftRequest():
-                found: protocol.DraftOutput = await self.scheduler.do(self, request)
-                drafts = (DraftReady(id=request.id, draft=draft) for draft in found.drafts)
-                return [*drafts, Done(id=request.id, triage=found.triage, limit=found.limit)]
+                return await self._draft(request)
+            case protocol.ProposeRequest(text=None):
+                await self._open(await self.scheduler.do(self, Prepare(request)))
+                return [await self.scheduler.do(self, request)]
             case protocol.TailorRequest():  # in two steps, so that the worker does not wait
                 prompt = await self.scheduler.do(self, request)
                 answer = await chat.ask(Settings.of(self.home), prompt)
@@ -121,6 +125,28 @@ class Connection:
                 return [Done(id=request.id, result=self.services.jobs.job)]
             case _:
                 return [await self.scheduler.do(self, request)]
+
+    async def _draft(self, request: protocol.DraftRequest) -> list[Response]:
+        prepared: Prepared = await self.scheduler.do(self, Prepare(request))
+        if request.stream:
+            self._send(
+                protocol.TriageReady(
+                    id=request.id, triage=prepared.triage, limit=request.review.store.limit
+                )
+            )
+        for draft in prepared.leading:
+            self._send(DraftReady(id=request.id, draft=draft))
+        await self._open(prepared)
+        found: protocol.DraftOutput = await self.scheduler.do(self, request)
+        sent = {draft.text for draft in prepared.leading}
+        rest = [draft for draft in found.drafts if draft.text not in sent][: MAX_DRAFTS - len(sent)]
+        drafts = (DraftReady(id=request.id, draft=draft) for draft in rest)
+        return [*drafts, Done(id=request.id, triage=found.triage, limit=found.limit)]
+
+    async def _open(self, prepared: Prepared) -> None:
+        if prepared.opening:
+            with self.scheduler.expecting_work():
+                await self.services.openings.do(self, prepared.opening)
 
     async def _browse(self, request: browsing.Question) -> browsing.Result:
         services, gist = self.services, None

@@ -55,12 +55,7 @@ def _app(database: Database, counts: AppCounts) -> App:
     app, profile, connected = counts.app, Profile(), []
     with suppress(ReviewbotError):
         profile, connected = database.profiles.get(app), stores(database, app)
-    model, issues, answers = (
-        versions.latest(database.home, app),
-        database.issues.of(app),
-        database.answers,
-    )
-    sentences = answers.retired(app), answers.kept(app)
+    model, issues = versions.latest(database.home, app), database.issues.of(app)
     return App(
         app=app,
         name=profile.name or app,
@@ -73,5 +68,5 @@ def _app(database: Database, counts: AppCounts) -> App:
         sync_by=play_deadline(database.connection, app),
         to_review=[each.name for each in issues if each.needs_review],
         revision=str(database.revision(app)),
-        taught=digest(profile, issues, answers.of(app), sentences, database.articles.revision(app)),
+        taught=digest(profile, database.taught(app)),
     )

@@ -88,7 +88,7 @@ class ChangeTopic(AppRequest, frozen=True):
 
 class ChangeProfile(AppRequest, frozen=True):
     type: Literal["profile"]
-    changes: dict[str, object]
+    changes: dict[str, object] = Field(default_factory=dict)
 
 
 Question = TaughtRequest | SurveyRequest | AuditRequest | WouldRetire
@@ -111,7 +111,6 @@ class Taught(BaseModel, frozen=True):
     articles: list[Article]  # without their passages
     retired: dict[str, Reach]
     kept: dict[str, str]
-    profile: Profile
 
 
 class Found(BaseModel, frozen=True):
@@ -175,7 +174,6 @@ def answer(assistant: "Assistant", inbox: Inbox, request: Question) -> Result | 
                 articles=[a.model_copy(update={"passages": ()}) for a in database.articles.of(app)],
                 retired=database.answers.retired(app),
                 kept=database.answers.kept(app),
-                profile=database.profiles.get(app),
             )
         case SurveyRequest():
             issue = inbox.issues.preview(app, request.change)
@@ -202,7 +200,7 @@ def answer(assistant: "Assistant", inbox: Inbox, request: Question) -> Result | 
             return Retiring(sentences=sentences, others=assistant.would_retire(app, request.text))
 
 
-def teach(inbox: Inbox, app: str, request: Lesson) -> Problems | None:
+def teach(inbox: Inbox, app: str, request: Lesson) -> Problems | Profile | None:
     """Change the database. This needs no model."""
     match request:
         case ChangeIssue():
@@ -233,6 +231,7 @@ def teach(inbox: Inbox, app: str, request: Lesson) -> Problems | None:
         case ChangeProfile():
             change_profile(inbox.database, app, request.changes)
             inbox.database.join_apps()
+            return inbox.database.profiles.get(app)
         case Correct():
             _correct(inbox, app, request)
     return None

@@ -11,7 +11,6 @@ from openpyxl import load_workbook
 
 from reviewbot.errors import ReviewbotError
 from reviewbot_cli.autostart import LoginItem
-from reviewbot_cli.commands import draft
 from reviewbot_cli.output import OutputFile
 from support.product import COMMAND, SAMPLE, write_csv
 
@@ -192,7 +191,7 @@ def test_a_file_is_checked_before_drafting_and_again_after(cli, tmp_path, monkey
         runs.append(path.write_text("saved meanwhile"))
         return []
 
-    monkeypatch.setattr(draft, "draft_reviews", slow_work)
+    monkeypatch.setattr("reviewbot_cli.drafting.draft_reviews", slow_work)
     for _ in range(2):
         assert "--yes" in cli.fails("draft", "--text", "Slow", "--output", path)
     assert (len(runs), path.read_text()) == (1, "saved meanwhile")

@@ -57,6 +57,8 @@ def test_the_other_systems_login_items_are_well_formed(tmp_path):
     )
     task = ElementTree.fromstring(login_item(home, 9000, "win32").content)
     assert str(home) in task.find(".//{*}Arguments").text
+    assert (job["ProcessType"], task.find(".//{*}Priority").text) == ("Interactive", "5")
+    assert job["StandardErrorPath"] == str(home / "serve.log")
 
 
 def test_a_code_works_once_briefly_and_not_after_five_wrong_ones(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ def context(server):
 def replies_to(cli, review):
     with Database(cli.home) as database:
         query = """SELECT a.text FROM replies a JOIN reviews r ON r.key = a.review
-                   WHERE author = ? ORDER BY a.key"""
+                   WHERE author = ? AND a.key NOT IN deleted_replies ORDER BY a.key"""
         return [text for (text,) in database.connection.execute(query, (review["author"],))]
 
 
@@ -96,6 +96,31 @@ def test_a_review_that_two_apps_share_gets_drafts_and_a_missing_part_is_named(co
     expect(page.get_by_text("Not found in the reviews: the stars.")).to_be_visible()
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Thanks!",
+        "Thanks for the 5 stars :)",
+        "It is fixed in 4.2, which came out on the 3rd. Enjoy",
+    ],
+)
+def test_only_the_reply_is_read_of_what_stands_around_it(context, reply):
+    page = console(context, SIGNE)
+    for markup in (
+        "<div>Replied yesterday</div><div>{}</div><div>Edit</div>",
+        "<div>Replied a month ago</div><div>{}</div>",
+        "<div>Your reply</div><div class='updated'>{}</div><span>2 Jan, 3:04 p.m.</span>",
+        "<p>Am 2. Jan. 2026 geantwortet.</p><p>{}</p>",
+        "<b>You</b><br>{} <a href='javascript:void(0)'>Edit reply</a>",
+    ):
+        page.locator(".conversation-content").evaluate(
+            "(node, markup) => node.innerHTML = markup", markup.format(reply)
+        )
+        page.wait_for_timeout(250)
+        page.get_by_role("button", name="Learn the reply").click()
+        expect(page.get_by_label("To Signe Holm")).to_have_value(reply)
+
+
 def test_a_published_reply_is_learned_whatever_becomes_of_its_card(own):
     port = free_port()
     with browser(own, port) as context:
@@ -122,8 +147,13 @@ def test_a_published_reply_is_learned_whatever_becomes_of_its_card(own):
             page.get_by_role("button", name="Edit reply").first.click()
             publish(page, 0, "It is corrected.")
             becomes(lambda: replies_to(own, BEN), ["The page\nturns.", "It is corrected."])
+            show(page, OLGA | {"fails": "yes"})
+            publish(page, 0, "It fails.")
+            show(page, NADIA | {"text": "Another page"})
+            becomes(lambda: replies_to(own, OLGA), ["It fails."])
             show(page, OLGA)
-            expect(drafts(page).first).to_be_visible()
+            expect(page.locator("textarea").first).to_have_value("It fails.")
+            becomes(lambda: replies_to(own, OLGA), [])
         expect(page.get_by_text("The server is not running")).to_be_visible()
         publish(page, 0, "The server is down.")
         page.reload()

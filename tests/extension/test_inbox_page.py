@@ -105,8 +105,21 @@ def test_deciding_by_keyboard_never_loses_or_misplaces_a_text(waiting):
         assert approved(waiting)[review.author] == "From the terminal."
         expect(editor(page)).to_have_value("Hi Nadia, sorry about the missed reminders.")
 
+        open_review(page, "humidity")
+        editor(page).fill("From the first tab")
+        other = page.context.new_page()
+        other.goto(page.url)
+        editor(other).fill("From the second tab")
+        click(other, "Approve")
+        expect(rows(other)).to_have_count(3)
+        other.close()
+        expect(page.get_by_text("decided elsewhere")).to_be_visible()
+        expect(editor(page)).to_have_value("From the first tab")
+        click(page, "Take back")
+
         go(page, "Waiting")
         expect(rows(page)).to_have_count(4)
+        rows(page).first.click()
         press("Alt+Shift+R")
         expect(rows(page)).to_have_count(3)
         waiting("serve", "--stop", "--port", port)
@@ -162,6 +175,10 @@ def test_searching_groups_translating_and_teaching(waiting, tmp_path):
             page.get_by_label("One text for all").fill(text)
             click(page, "Show it for each")
             expect(page.get_by_text(shown).first).to_be_visible()
+        page.get_by_label("Approve row 1").uncheck()
+        click(page, "Show it for each")
+        expect(page.get_by_role("button", name="Approve 2 replies")).to_be_enabled()
+        page.get_by_label("Approve row 1").check()
         assert violations(page) == []
         click(page, "Approve 3 replies")
         expect(page.get_by_text("Approved 3.")).to_be_visible()
@@ -224,7 +241,7 @@ def test_sync_publish_and_correct(cli, monkeypatch, tmp_path):
             store.reviews[second].edit("No ads now")
             assert store.posts == []
             click(page, "Publish 2 replies")
-            expect(page.get_by_text("Publishing has finished")).to_be_visible()
+            expect(page.get_by_text("Publishing needs a look")).to_be_visible()
             assert store.posts == [(first, "About: It crashes")]
             expect(page.get_by_role("article")).to_contain_text("Before the edit")
             expect(page.get_by_role("article")).to_contain_text("held back")

@@ -6,14 +6,11 @@ regex, safetensors and sentencepiece: a GPU machine may have no way to install i
 """
 
 import copy
-import json
 import random
 
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
-from sentencepiece import SentencePieceProcessor
 
 from reviewbot.models import hsapa, trrgen
 from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
@@ -23,9 +20,9 @@ from reviewbot.models.hsapa_input import Cutter, Passages
 from reviewbot.models.vocabulary import END, MAX_REPLY, START
 from reviewbot.reviews import Review
 from reviewbot_training import trrgen as training
+from reviewbot_training.experiments.random_encoder import write_random_encoder
 
 CPU = torch.device("cpu")
-LAYERS, HEADS, FEED_FORWARD, POSITIONS = 12, 12, 1536, 512  # the encoder's
 SUBWORDS = 2000  # TRRGen's
 CPU_TOLERANCE = 2e-5
 GPU_TOLERANCE = 3e-3  # cuDNN uses TF32, and fused layers may approximate GELU
@@ -54,33 +51,7 @@ def tolerance(device):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """An encoder of the real shapes, except that its table has rows only for these subwords."""
-    folder, subwords = tmp_path_factory.mktemp("encoder"), training.learn_subwords(TEXTS, 500)
-    torch.manual_seed(0)
-    rows = {"word": len(SentencePieceProcessor(model_proto=subwords)) + 1}
-    rows |= {"position": POSITIONS, "token_type": 2}
-    weights = {f"embeddings.{k}_embeddings.weight": torch.randn(n, WIDTH) for k, n in rows.items()}
-    linears, norms = {}, ["embeddings.LayerNorm"]
-    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
-        for name in ("self.query", "self.key", "self.value", "output.dense"):
-            linears[f"{layer}.attention.{name}"] = WIDTH, WIDTH
-        linears[f"{layer}.intermediate.dense"] = FEED_FORWARD, WIDTH
-        linears[f"{layer}.output.dense"] = WIDTH, FEED_FORWARD
-        norms += [f"{layer}.attention.output.LayerNorm", f"{layer}.output.LayerNorm"]
-    for name, shape in linears.items():
-        weights[f"{name}.weight"] = 0.02 * torch.randn(shape)
-        weights[f"{name}.bias"] = 0.02 * torch.randn(shape[0])
-    for name in norms:
-        weights[f"{name}.weight"], weights[f"{name}.bias"] = torch.ones(WIDTH), torch.zeros(WIDTH)
-    config = {
-        "num_hidden_layers": LAYERS,
-        "num_attention_heads": HEADS,
-        "intermediate_size": FEED_FORWARD,
-        "layer_norm_eps": 1e-12,
-    }
-    save_file(weights, folder / "model.safetensors")
-    (folder / "config.json").write_text(json.dumps(config))
-    (folder / "sentencepiece.bpe.model").write_bytes(subwords)
+    write_random_encoder(folder := tmp_path_factory.mktemp("encoder"), TEXTS)
     return folder
 
 
@@ -103,6 +74,11 @@ def assert_rows_match(actual, expected, tolerance):
 def test_the_encoder_matches_the_cpu(encoder, cpu_encoder, tolerance):
     expected = [cpu_encoder.encode([text])[0] for text in TEXTS]
     assert_rows_match(encoder.encode(TEXTS), expected, tolerance)
+
+
+def test_the_fast_encoder_points_the_same_way(folder, device, cpu_encoder):
+    cosines = (Encoder(folder, device).encode(TEXTS) * cpu_encoder.encode(TEXTS)).sum(1)
+    assert cosines.min() > 0.999
 
 
 def test_the_classifier_matches_the_cpu(device, encoder, cpu_encoder, tolerance):

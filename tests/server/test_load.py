@@ -101,8 +101,8 @@ def test_abuse_is_refused_while_others_are_served(server):
             long = CRASH | {"text": "a b " * 2400}
             for number in range(90):
                 send(deaf, type="draft", id=str(number), review=long)
-            for _ in range(14):  # clients take turns, so all of those have had theirs by then
-                assert ask(calm)[0]["type"] == "draft"
+            for _ in range(100):  # clients share the time, so those are answered by then
+                assert ask(calm, long)[0]["type"] == "draft"
             with pytest.raises(ConnectionClosed):
                 [receive(deaf) for _ in range(90 * 4 + 1)]
 

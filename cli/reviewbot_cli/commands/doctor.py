@@ -12,6 +12,7 @@ from reviewbot.database import DEFAULT_APP, Database, DatabaseError
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 from reviewbot.settings import DEFAULT_PORT, Settings, home_folder
+from reviewbot_cli.autostart import LOG
 from reviewbot_cli.commands.extension import pairing_in, written_folders
 from reviewbot_cli.terminal import count, plain, screen
 from reviewbot_server import auth
@@ -96,12 +97,14 @@ def _database(home: Path) -> str:
 
 def _models(home: Path) -> str:
     from reviewbot.assistant import Assistant
+    from reviewbot.models.download import opener_folder
 
     _encoder()  # or it would be downloaded now
     with Database(home) as database:
         assistant = Assistant(database)
         assistant.analyse([Review("Thanks", 5, app) for app in database.apps() or [DEFAULT_APP]])
-        assistant.openings(DEFAULT_APP, [])
+        if folder := opener_folder(home):
+            assistant.opener.load(folder)
         trained = [app for app in database.apps() if assistant.model(app)]
     return f"they load; {count(len(trained), 'app')} trained"
 
@@ -109,13 +112,15 @@ def _models(home: Path) -> str:
 def _server(home: Path, port: int) -> str:
     from reviewbot_server.port import is_serving
 
+    log = f"One that `open` or a login item starts has its log in {home / LOG}"
     if is_serving(home, port):
-        return f"running on port {port}"
+        return f"running on port {port}. {log}"
     if _pairings(home):
         raise ReviewbotError(
-            f"It is not running, and the extension needs it. Run: reviewbot serve --port {port}"
+            f"It is not running, and the extension needs it. {log}. "
+            f"Run: reviewbot serve --port {port}"
         )
-    return "not running; only the extensions need it"
+    return f"not running; only the inbox page and the extensions need it. {log}"
 
 
 def _pairings(home: Path) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,8 @@
 """`reviewbot download`."""
 
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +11,7 @@ import typer
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
 from reviewbot.settings import Settings, home_folder
+from reviewbot_cli.autostart import COMMAND
 from reviewbot_cli.commands.app import join_apps
 from reviewbot_cli.terminal import count, say
 
@@ -38,9 +42,36 @@ def download(
 
 
 def fetch_encoder() -> None:
-    from reviewbot.models.download import ENCODER
+    say(f"The encoder is in {encoder_folder()}")
 
-    say(f"The encoder is in {ENCODER.folder()}")
+
+def encoder_folder() -> Path:
+    """Return the encoder's folder. Before downloading it, say how much is to come."""
+    from reviewbot.models.download import ENCODER, OPENER_BASE, present_opener
+
+    if not ENCODER.present():
+        say(f"Downloading the {ENCODER.name}, once. If it is cut off, the next command goes on.")
+        if Settings.of(home_folder()).writes_openings and not present_opener():
+            say(f"Drafting can then begin. The {OPENER_BASE.name} is a second download.")
+    return ENCODER.folder()
+
+
+@contextmanager
+def opener_arriving(home: Path) -> Iterator[None]:
+    """Get the opening model in another process meanwhile, if it is wanted and missing."""
+    from reviewbot.models.download import present_opener
+
+    if present_opener() or not Settings.of(home).writes_openings:
+        if notice := opener_notice(home):
+            say(notice, "dim")
+        yield
+        return
+    say(f"The opening model is on its way. Until then: {WITHOUT_OPENER}", "dim")
+    with subprocess.Popen([*COMMAND, "download"], stdin=subprocess.DEVNULL) as download:
+        try:
+            yield
+        finally:
+            download.terminate()
 
 
 def fetch_opener(home: Path) -> Path | None:

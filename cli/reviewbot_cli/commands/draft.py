@@ -16,22 +16,17 @@ from rich.console import Console
 from rich.table import Table
 
 from reviewbot.database import Database
-from reviewbot.drafting.draft import Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review, Store
 from reviewbot.sources import limits
 from reviewbot.spreadsheets import write_csv, write_sheet
 from reviewbot_cli.cards import drafts_card, review_card
-from reviewbot_cli.commands.download import opener_notice
-from reviewbot_cli.notices import remind
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
 from reviewbot_cli.output import OutputFile
-from reviewbot_cli.terminal import count, progress_bars, say
+from reviewbot_cli.terminal import count, say
 
 if TYPE_CHECKING:
-    from reviewbot.triage.analysis import Analysis
-
-Drafted = Sequence[tuple["Analysis", Sequence[Draft]]]
+    from reviewbot_cli.drafting import Drafted
 
 
 class Format(StrEnum):
@@ -62,6 +57,7 @@ def draft(
 ) -> None:
     """Draft replies to the unanswered reviews in the files, or to those already imported."""
     from reviewbot.inbox import Inbox
+    from reviewbot_cli.drafting import draft_reviews
 
     format = format or _format_of(output)
     if format is Format.XLSX and not output:
@@ -80,41 +76,48 @@ def draft(
             reviews = Inbox(database).waiting(database.known_app(app))
         reviews = [review for review in reviews if store in (None, review.store)]
         target = _output_file(output, (file.path for file in read), yes) if output else None
-        drafted = draft_reviews(database, reviews) if reviews else []
-    if not reviews:
-        say("No review is waiting for a reply.")
-    if target:
-        with target.writing() as filled:
-            _write_file(drafted, format, filled)
-        say(f"Wrote drafts for {count(len(drafted), 'review')} to {output}")
-    elif drafted or format is Format.CSV:
-        if format is Format.CSV and isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
-        write(drafted, format, sys.stdout)
+        if not reviews:
+            say("No review is waiting for a reply.")
+        if target:
+            _draft_into(target, database, reviews, format)
+        elif reviews or format is Format.CSV:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(line_buffering=True)
+                if format is Format.CSV:
+                    sys.stdout.reconfigure(encoding="utf-8", newline="")
+            drafted = draft_reviews(database, reviews)
+            # On a terminal, rows would be written over the progress bar.
+            write(list(drafted) if sys.stdout.isatty() else drafted, format, sys.stdout)
 
 
-def draft_reviews(database: Database, reviews: Sequence[Review]) -> Drafted:
-    """Draft for each review, the most urgent first."""
-    from reviewbot.assistant import Assistant
-    from reviewbot.triage.analysis import most_urgent_first
+def _draft_into(
+    output: OutputFile, database: Database, reviews: Sequence[Review], format: Format
+) -> None:
+    from reviewbot_cli.drafting import CHUNK, draft_resumably, draft_reviews
 
-    database.claim_early_settings(reviews[0].app)
-    for app in sorted({review.app for review in reviews}):
-        if not database.has_replies(app):
-            say(f"{app} has no past replies, so these are starters. `finetune` teaches your voice.")
-        remind(database, [app])
-    if notice := opener_notice(database.home):
-        say(notice, "dim")
-    assistant = Assistant(database)
-    with progress_bars() as progress:
-        analyses = most_urgent_first(assistant.analyse(reviews, progress))
-        return list(zip(analyses, assistant.draft(analyses, progress), strict=True))
+    journal = output.target.with_name(f"{output.target.name}.unfinished.jsonl")
+    resumable = len(reviews) > CHUNK and not output.is_stream
+    if resumable:
+        say(
+            f"Drafts collect in {journal.name}. If this is stopped, the same command goes on.",
+            "dim",
+        )
+        drafted = draft_resumably(database, reviews, journal)
+    else:
+        drafted = list(draft_reviews(database, reviews))
+    with output.writing() as filled:
+        _write_file(drafted, format, filled)
+    if resumable:
+        journal.unlink()
+    say(f"Wrote drafts for {count(len(drafted), 'review')} to {output.path}")
 
 
-def write(drafted: Drafted, format: Format, out: TextIO) -> None:
+def write(drafted: Iterable["Drafted"], format: Format, out: TextIO) -> None:
     if format is Format.JSONL:
+        from reviewbot_cli.drafting import json_line
+
         # In ASCII, it survives any console or pipe.
-        out.writelines(json.dumps(_json_line(*each)) + "\n" for each in drafted)
+        out.writelines(json.dumps(json_line(*each)) + "\n" for each in drafted)
     elif format is Format.CSV:
         from reviewbot.publishing.sheet_rows import drafts_table
 
@@ -128,19 +131,7 @@ def write(drafted: Drafted, format: Format, out: TextIO) -> None:
         Console(file=out).print(table)
 
 
-def _json_line(analysis: "Analysis", drafts: Sequence[Draft]) -> dict[str, object]:
-    review = analysis.review
-    about = ("id", "app", "store", "author", "rating", "text")
-    found = ("helpfulness", "flags", "priority", "subject", "language")
-    return {
-        **{name: getattr(review, name) for name in about},
-        **{name: getattr(analysis, name) for name in found},
-        "earlier": review.earlier and vars(review.earlier),
-        "drafts": [draft.model_dump() for draft in drafts],
-    }
-
-
-def _write_file(drafted: Drafted, format: Format, path: Path) -> None:
+def _write_file(drafted: Iterable["Drafted"], format: Format, path: Path) -> None:
     if format in (Format.CSV, Format.XLSX):
         from reviewbot.publishing.sheet_rows import CHOICES, drafts_table
 

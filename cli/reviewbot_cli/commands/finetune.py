@@ -12,7 +12,7 @@ from reviewbot.models import versions
 from reviewbot.profile import Profile
 from reviewbot.reviews import Store
 from reviewbot_cli.commands.app import join_apps
-from reviewbot_cli.commands.download import try_opener
+from reviewbot_cli.commands.download import encoder_folder, try_opener
 from reviewbot_cli.commands.evaluate import show_report
 from reviewbot_cli.commands.import_ import add_files
 from reviewbot_cli.options import App, ColumnNames, Encoding, Files, FileStore, read_files
@@ -65,6 +65,7 @@ def finetune_files(
             if since:
                 database.ignore_before(name, _day(since))
             learn(database, name, base)
+        try_opener(database.home)  # last, since drafting works without it
 
 
 def learn(database: Database, app: str, base: Path | None = None) -> None:
@@ -80,10 +81,11 @@ def learn(database: Database, app: str, base: Path | None = None) -> None:
         old = history.profile.model_dump()
         show_fields({k: v for k, v in profile.model_dump().items() if v != old[k]}, messages)
 
+    encoder_folder()
     assistant, first = Assistant(database), not versions.latest(database.home, app)
-    try_opener(database.home)
     with progress_bars() as progress:
         result = training.finetune(assistant, history, base, progress, show_changes)
+        assistant.pipeline(app, progress)  # which is kept on disk for the first draft
     if ranking := result.ranking:
         say(
             f"Ranking by your readers' votes: it puts the more helpful of two reviews first "

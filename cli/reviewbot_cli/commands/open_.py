@@ -12,6 +12,7 @@ import typer
 from reviewbot.errors import ReviewbotError
 from reviewbot.settings import DEFAULT_PORT, home_folder
 from reviewbot_cli.autostart import LOG, serve_command, serve_hint
+from reviewbot_cli.commands.download import encoder_folder
 from reviewbot_cli.options import Port
 from reviewbot_cli.terminal import say
 from reviewbot_server import auth
@@ -36,9 +37,7 @@ def open_(
 
 
 def _start_server(home: Path, port: int) -> None:
-    from reviewbot.models.download import ENCODER  # slow to import
-
-    ENCODER.folder()  # here a download can show its progress
+    encoder_folder()  # here a download can show its progress
     say("Starting the server...")
     (log := home / LOG).touch(mode=0o600)
     with log.open("wb") as output:
@@ -56,5 +55,5 @@ def _start_server(home: Path, port: int) -> None:
         if server.poll() is not None:
             cause = log.read_text("utf-8", "replace").rpartition("Error: ")[2].strip()[-2000:]
             raise ReviewbotError(f"The server did not start. {cause}\nIts output is in {log}")
-        time.sleep(0.1)
+        time.sleep(0.05)
     say(f"It keeps running. `{serve_hint(port)} --stop` stops it.")

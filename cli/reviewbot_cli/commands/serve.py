@@ -1,5 +1,7 @@
 """`reviewbot serve`."""
 
+import signal
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -7,7 +9,7 @@ import typer
 from reviewbot.database import Database
 from reviewbot.settings import DEFAULT_PORT, home_folder
 from reviewbot_cli.autostart import COMMAND
-from reviewbot_cli.commands.download import opener_notice
+from reviewbot_cli.commands.download import encoder_folder, opener_arriving
 from reviewbot_cli.commands.extension import refresh_extensions
 from reviewbot_cli.options import Port
 from reviewbot_cli.terminal import say
@@ -23,22 +25,24 @@ def serve(
     if stop:
         say("Stopped." if is_serving(home, port, stop=True) else f"No server is on port {port}.")
         return
-    with listen(port) as listener:
+    from reviewbot_server.processes import Processes
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listen(port) as listener, suppress(KeyboardInterrupt), Processes(home) as processes:
         say("Loading the models...")
         refresh_extensions(home)
         with Database(home) as database:
             if not any(map(database.has_replies, database.apps())):
                 say("Drafts are starters until you run `reviewbot finetune FILE`.")
-        if notice := opener_notice(home):
-            say(notice, "dim")
+        encoder_folder()  # here a download can show its progress, or a failure its message
 
-        from reviewbot.models.download import ENCODER
         from reviewbot_server.app import serve
 
-        ENCODER.folder()  # here a download can show its progress, or a failure its message
-        serve(
-            home,
-            listener,
-            COMMAND,
-            lambda device: say(f"Ready on 127.0.0.1:{port} ({device}). Stop with Ctrl-C."),
-        )
+        with opener_arriving(home):
+            serve(
+                home,
+                listener,
+                processes,
+                COMMAND,
+                lambda device: say(f"Ready on 127.0.0.1:{port} ({device}). Stop with Ctrl-C."),
+            )

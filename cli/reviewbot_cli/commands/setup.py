@@ -45,11 +45,11 @@ def setup(
         raise ReviewbotError("For VS Code, run: reviewbot extension --target vscode")
     _check_folder(folder)
     fetch_encoder()
-    try_opener(home)
     if files:
         finetune_files(files, app)
     else:
         _ask_for_history(app)
+        try_opener(home)
 
     _check_folder(folder)  # again, since training takes minutes
     packaging.write_folder(home, browser, folder, port)

@@ -28,7 +28,7 @@ from reviewbot.database.topics import Topics
 from reviewbot.errors import ReviewbotError
 from reviewbot.files import write_whole
 from reviewbot.profile import History
-from reviewbot.reviews import Pair, Reply, Review, Store, now, start_of
+from reviewbot.reviews import Pair, Reply, Review, Store, digest, now, start_of
 from reviewbot.settings import home_folder
 
 DatabaseError = sqlite3.DatabaseError
@@ -169,6 +169,12 @@ class Database:
         """Return a number that changes with the app's history, or 0 if it never had a review."""
         row = self.connection.execute("SELECT revision FROM apps WHERE app = ?", (app,)).fetchone()
         return row[0] if row else 0
+
+    def taught(self, app: str) -> str:
+        """Return a digest of what the developer has taught, beside the history and the profile."""
+        answers = [(each, each.expired) for each in self.answers.of(app)]
+        sentences = self.answers.retired(app), self.answers.kept(app)
+        return digest(answers, sentences, self.issues.of(app), self.articles.revision(app))
 
     def revise(self, apps: Iterable[str]) -> None:
         # Random, since a counter would repeat itself after an erase or a restore.

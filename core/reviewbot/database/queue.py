@@ -138,6 +138,13 @@ class Queue:
         else:
             self.connection.execute("DELETE FROM unfinished WHERE review = ?", (key,))
 
+    def finish(self, key: int | None, text: str) -> None:
+        """Drop the unfinished text if it is this one. Other words may have been typed elsewhere."""
+        query = "SELECT text FROM unfinished WHERE review = ?"
+        found = self.connection.execute(query, (key,)).fetchone()
+        if found and found[0].split() == text.split():
+            self.keep_unfinished(key, "")
+
     def versions(self, key: int | None) -> list[Review]:
         """List each wording that a review has had, the newest first."""
         query = f"""SELECT {REVIEW} FROM reviews r JOIN versions v ON v.review = r.key

@@ -9,7 +9,6 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.blas import strsv
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from threadpoolctl import threadpool_limits
 
 from reviewbot.drafting.evidence import Evidence, Match
 from reviewbot.drafting.relevance import Relevance
@@ -88,8 +87,6 @@ class Matcher:
         )
         noise = NOISE * (1 + OLD_NOISE * self.past.ages)
         noise *= [STALE_NOISE if pair.stale else 1 for pair in pairs]
-        # NumPy's idle threads would spin, and so halve the speed of torch's own.
-        threadpool_limits(1, "blas")
         gram = np.zeros((len(pairs), len(pairs)), np.float32)
         for start in range(0, len(pairs), BLOCK):  # the factor reads only one triangle
             end = start + BLOCK

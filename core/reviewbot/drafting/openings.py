@@ -1,7 +1,7 @@
 """Has TRRGen name a review's point, and estimates the chance that it has distorted it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -14,12 +14,12 @@ from reviewbot.drafting.relevance import stems
 from reviewbot.drafting.scoring import WRONG_COST
 from reviewbot.models.arrays import Floats
 from reviewbot.models.encoder import Encoder
-from reviewbot.models.opener import Opener, Written
+from reviewbot.models.opener import Written
 from reviewbot.models.suitability import OpeningGate
+from reviewbot.reviews import Review
 from reviewbot.text.phrases import fold
 from reviewbot.triage.analysis import Analysis, Tone, subjects_of
 
-BATCH = 32
 SHORTEST_REVIEW = 10  # characters
 LEADS = ("Sorry that", "Thanks for suggesting", "Thanks for asking", "Glad that")
 WORD = regex.compile(r"[\w']+")
@@ -35,24 +35,25 @@ def has_a_point(analysis: Analysis) -> bool:
     return analysis.language == "en" and not (praise or grave or short)
 
 
-class Openings:
-    def __init__(self, opener: Opener, encoder: Encoder) -> None:
-        self.opener, self.encoder = opener, encoder
+def opened(analysis: Analysis) -> Review:
+    """Return the review as the model reads it."""
+    return replace(analysis.review, rating=analysis.rating)
 
-    def write(self, analyses: Sequence[Analysis], category: str) -> list[Opening | None]:
-        """Return an opening for each review that has a point which is safe to name."""
-        wanted = sorted(filter(has_a_point, analyses), key=lambda each: len(each.review.text))
-        rows = []
-        for start in range(0, len(wanted), BATCH):
-            batch = wanted[start : start + BATCH]
-            reviews = [replace(each.review, rating=each.rating) for each in batch]
-            for analysis, wordings in zip(batch, self.opener.write(reviews, category), strict=True):
-                # A clean first clause of a hostile opening is not trusted either.
-                if not any(opening_objection(each.text, analysis.review) for each in wordings):
-                    rows += [(analysis, each) for each in wordings]
-        judged = zip(rows, judge(rows, self.encoder), strict=True)
-        best = {row[0]: opening for row, opening in sorted(judged, key=lambda j: _worth(j[1]))}
-        return [best.get(analysis) for analysis in analyses]
+
+def write_openings(
+    analyses: Sequence[Analysis],
+    write: Callable[[list[Review]], list[list[Written]]],
+    encoder: Encoder,
+) -> list[Opening | None]:
+    """Return an opening for each review that has a point which is safe to name."""
+    wanted, rows = list(filter(has_a_point, analyses)), []
+    for analysis, wordings in zip(wanted, write(list(map(opened, wanted))), strict=True):
+        # A clean first clause of a hostile opening is not trusted either.
+        if not any(opening_objection(each.text, analysis.review) for each in wordings):
+            rows += [(analysis, each) for each in wordings]
+    judged = zip(rows, judge(rows, encoder), strict=True)
+    best = {row[0]: opening for row, opening in sorted(judged, key=lambda j: _worth(j[1]))}
+    return [best.get(analysis) for analysis in analyses]
 
 
 def _worth(opening: Opening) -> float:

@@ -40,9 +40,24 @@ class Pipeline:
     def __init__(self, voice: Voice, embeddings: Floats, bundle: Bundle | None) -> None:
         self.voice = voice
         self.own = OwnVoice(voice, embeddings, bundle) if voice.usable else None
-        latest = latest_replies(voice)
-        self.composer = Composer(voice.filter, learn_frames(latest))
-        self.framing = cache(lambda language: Framing.learn(latest, language, voice.filter))
+        self.composer = Composer(voice.filter, learn_frames(latest_replies(voice)))
+        self.framing = cache(self._framing)
+
+    def use(self, bundle: Bundle | None) -> None:
+        """Take another TRRGen. Nothing that was fitted depends on it."""
+        if self.own:
+            self.own.use(bundle)
+
+    def leading(
+        self, analysis: Analysis, matches: Matches, declined: Collection[str]
+    ) -> list[Draft]:
+        """Return the drafts that `draft` will begin with, whatever the models write."""
+        (scorer,) = self.scorers([analysis], [declined], [matches.fix_failed])
+        sure, _ = _by_certainty(self._declared(scorer.guard, matches))
+        return _finished(_first(sure), analysis, matches.fix_failed)
+
+    def _framing(self, language: str) -> Framing:
+        return Framing.learn(latest_replies(self.voice), language, self.voice.filter)
 
     def draft(
         self,
@@ -170,9 +185,7 @@ class Pipeline:
     def _order(self, scorer: Scorer, matches: Matches, pool: Sequence[Scored]) -> list[Draft]:
         """Put what was declared first, then what a flag or an edit calls for, then the best."""
         guard, analysis = scorer.guard, scorer.guard.analysis
-        declared = self._declared(guard, matches)
-        doubtful = [draft for draft in declared if "unsure_match" in draft.checks]
-        sure = [draft for draft in declared if draft not in doubtful][:MAX_DECLARED]
+        sure, doubtful = _by_certainty(self._declared(guard, matches))
 
         def whole(kind: str, language: str) -> list[Draft]:
             found = scorer.score(starters.replies(kind, language, guard.filter.contacts))
@@ -201,8 +214,7 @@ class Pipeline:
             drafts = _first(drafts[: MAX_DRAFTS - 1], islice(extra, 1), drafts)
         if doubtful and not sure and not analysis.life_at_risk:
             drafts = _first(drafts[: MAX_DRAFTS - 1], doubtful[:1])
-        needs_care = bool({"safety", "legal"} & {*analysis.flags})
-        return _finished(drafts, needs_care, matches.fix_failed)
+        return _finished(drafts, analysis, matches.fix_failed)
 
 
 class OwnVoice:
@@ -212,9 +224,17 @@ class OwnVoice:
         self.matcher = Matcher(voice, embeddings)
         self.overlap = Overlap(self.matcher)
         self.past = PastReplies(self.matcher, self.overlap, voice.filter)
-        self.writer = Writer(bundle, voice) if bundle else None
-        self.completer = Completer(voice, self.matcher, self.writer)
         self.habit = LanguageHabit(voice, self.matcher.relevance.usual_language)
+        self.voice = voice
+        self.use(bundle)
+
+    def use(self, bundle: Bundle | None) -> None:
+        self.writer = Writer(bundle, self.voice) if bundle else None
+        self.completer = Completer(self.voice, self.matcher, self.writer)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out what `use` sets, which has the model."""
+        return vars(self) | {"writer": None, "completer": None}
 
     def candidates(self, scorer: Scorer, composition: Composition | None) -> list[Scored]:
         guard = scorer.guard
@@ -253,6 +273,11 @@ def _passing(guard: Guard, candidates: Iterable[Candidate]) -> Draft | None:
     return None
 
 
+def _by_certainty(declared: Sequence[Draft]) -> tuple[list[Draft], list[Draft]]:
+    doubtful = [draft for draft in declared if "unsure_match" in draft.checks]
+    return [draft for draft in declared if draft not in doubtful][:MAX_DECLARED], doubtful
+
+
 def _first(*sources: Iterable[Draft]) -> list[Draft]:
     """Take drafts in order until there are enough, skipping a text that is already there."""
     distinct: dict[str, Draft] = {}
@@ -262,9 +287,10 @@ def _first(*sources: Iterable[Draft]) -> list[Draft]:
     return list(distinct.values())[:MAX_DRAFTS]
 
 
-def _finished(drafts: Sequence[Draft], needs_care: bool, fix_failed: bool) -> list[Draft]:
+def _finished(drafts: Sequence[Draft], analysis: Analysis, fix_failed: bool) -> list[Draft]:
     """Hold each confidence to the one before it: a plainer draft is safer, but not better."""
     finished: list[Draft] = []
+    needs_care = bool({"safety", "legal"} & {*analysis.flags})
     for draft in drafts:
         confidence = min(each.confidence for each in (*finished, draft))
         readiness = "check" if needs_care or fix_failed else draft.readiness

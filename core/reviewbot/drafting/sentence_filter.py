@@ -116,6 +116,9 @@ class SentenceFilter:
         self._past: dict[str, Reason | None] = {}
         self._read(history.pairs)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"classify": None}  # it has the models
+
     def _read(self, pairs: Iterable[Pair]) -> set[str]:
         """Count and classify the pairs' sentences, and return them."""
         uses: Counter[str] = Counter()

@@ -9,11 +9,8 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from filelock import FileLock
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
 from reviewbot.errors import ReviewbotError
-from reviewbot.settings import cache_folder
+from reviewbot.settings import Settings, cache_folder
 
 ADAPTER = files("reviewbot.models") / "weights/opener.safetensors"
 
@@ -42,6 +39,8 @@ class Pretrained:
                     f"Copy the files there from {self.page}"
                 )
             return folder
+        from huggingface_hub import try_to_load_from_cache  # slow to import
+
         cached = [
             try_to_load_from_cache(self.repository, name, revision=self.revision)
             for name in self.files
@@ -52,6 +51,8 @@ class Pretrained:
         """Return its folder, and download its files first if any is missing."""
         if folder := self.present():
             return folder
+        from huggingface_hub import hf_hub_download
+
         try:
             paths = [
                 hf_hub_download(self.repository, name, revision=self.revision)
@@ -88,8 +89,15 @@ def present_opener() -> Path | None:
     return folder if folder.is_dir() else None
 
 
+def opener_folder(home: Path) -> Path | None:
+    """Return the same, unless the settings switch it off."""
+    return present_opener() if Settings.of(home).writes_openings else None
+
+
 def prepare_opener() -> Path:
     """Download the opening model's base and convert it, unless that is done."""
+    from filelock import FileLock
+
     from reviewbot.models.opener import convert
 
     folder = cache_folder() / _opener_name()

@@ -84,7 +84,7 @@ class PieceTable:
 
 
 class Encoder:
-    """Turns texts into vectors. It uses 8-bit layers where they are faster, unless `exact`."""
+    """Turns texts into vectors. Unless `exact`, it uses 8 bits on a fast CPU, and 16 on CUDA."""
 
     def __init__(self, folder: Path, device: torch.device, exact: bool = False) -> None:
         self.device = device
@@ -104,8 +104,10 @@ class Encoder:
         )
         self.epsilon = config["layer_norm_eps"]
         self.rounded = not exact and int8_is_faster(device)
+        self.precision = torch.float16 if not exact and device.type == "cuda" else torch.float32
         layers = (
-            _load_layer(weights, n, config).to(device) for n in range(config["num_hidden_layers"])
+            _load_layer(weights, n, config).to(device, self.precision)
+            for n in range(config["num_hidden_layers"])
         )
         self.layers = [Int8Layer(layer) if self.rounded else layer for layer in layers]
 
@@ -152,11 +154,11 @@ class Encoder:
             for layer in layers:
                 x = layer(x, runs)
             return x
-        padded = x.new_zeros(*real.shape, WIDTH)
-        padded[real] = x
+        padded = x.new_zeros(*real.shape, WIDTH, dtype=self.precision)
+        padded[real] = x.to(self.precision)
         for layer in layers:
             padded = layer(padded, src_key_padding_mask=~real)
-        return padded[real]
+        return padded[real].float()
 
 
 def _load_layer(

@@ -5,19 +5,22 @@ CTranslate2 runs it in 8 bits, and cannot add a vector to every word as equation
 """
 
 import re
+import threading
+import time
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-from safetensors.torch import load
 from sentencepiece import SentencePieceProcessor
 
 from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 
 PIECES = "spiece.model"
+BATCH = 32
+REMEMBERED = 500  # openings
 MAX_REVIEW_PIECES = 144
 MAX_OPENING_PIECES = 40
 SHORTEST_CLAUSE = 6  # pieces
@@ -42,25 +45,70 @@ def source_pieces(pieces: SentencePieceProcessor, review: Review, category: str)
 
 
 class Opener:
-    """`folder` is one that `convert` wrote."""
+    """Loads the model on first use, and remembers its latest openings. Threads may share it.
 
+    Each `folder` is one that `convert` wrote.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._model: _Model | None = None
+        self._written: OrderedDict[tuple[str, str, str], list[Written]] = OrderedDict()
+        self._used = time.monotonic()
+
+    def load(self, folder: Path) -> None:
+        with self._lock:
+            self._used = time.monotonic()
+            if not self._model or self._model.folder != folder:
+                self._model = _Model(folder)
+
+    def write(self, folder: Path, reviews: Sequence[Review], category: str) -> list[list[Written]]:
+        """Return each review's opening and, if that has several clauses, its first one alone."""
+        keys = [(category, str(review.rating), review.clipped) for review in reviews]
+        found = {key: known for key in keys if (known := self._written.get(key))}
+        if new := {key: r for key, r in zip(keys, reviews, strict=True) if key not in found}:
+            with self._lock:
+                self.load(folder)
+                assert self._model
+                found.update(zip(new, self._model.write([*new.values()], category), strict=True))
+                self._written.update(found)
+                while len(self._written) > REMEMBERED:
+                    self._written.popitem(last=False)
+        return [found[key] for key in keys]
+
+    def free_if_idle(self, seconds: float) -> None:
+        with self._lock:
+            if time.monotonic() - self._used >= seconds:
+                self._model = None
+                self._written.clear()
+
+
+class _Model:
     def __init__(self, folder: Path) -> None:
         from ctranslate2 import Translator
 
+        self.folder = folder
         try:
             self.pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
             # Its CUDA build needs other libraries than torch brings, so it stays on the CPU.
-            self.translator = Translator(str(folder), intra_threads=torch.get_num_threads())
+            self.translator = Translator(str(folder))
         except (OSError, RuntimeError, ValueError) as error:
             raise ReviewbotError(
                 f"The opening model in {folder} is damaged. Delete it and run `reviewbot download`."
             ) from error
 
     def write(self, reviews: Sequence[Review], category: str) -> list[list[Written]]:
-        """Return each review's opening and, if that has several clauses, its first one alone."""
-        steps: list[list[float]] = [[] for _ in reviews]
+        sources = [source_pieces(self.pieces, review, category) for review in reviews]
+        order = sorted(range(len(sources)), key=lambda row: len(sources[row]))  # to pad least
+        written: dict[int, list[Written]] = {}
+        for rows in (order[start : start + BATCH] for start in range(0, len(order), BATCH)):
+            written.update(zip(rows, self._batch([sources[row] for row in rows]), strict=True))
+        return [written[row] for row in range(len(sources))]
+
+    def _batch(self, sources: list[list[str]]) -> list[list[Written]]:
+        steps: list[list[float]] = [[] for _ in sources]
         results = self.translator.translate_batch(
-            [source_pieces(self.pieces, review, category) for review in reviews],
+            sources,
             beam_size=1,
             max_decoding_length=MAX_OPENING_PIECES,
             return_scores=True,
@@ -91,6 +139,7 @@ def convert(base: Path, adapter: bytes, folder: Path) -> None:
     """Add a LoRA adapter to the base model's weights, and write them in 8 bits."""
     import transformers
     from ctranslate2.converters import TransformersConverter
+    from safetensors.torch import load
 
     class Converter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, *arguments: Any, **options: Any) -> Any:

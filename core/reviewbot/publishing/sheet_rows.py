@@ -26,7 +26,7 @@ from reviewbot.spreadsheets import CONTROLS, date_cell
 
 if TYPE_CHECKING:
     from reviewbot.drafting.draft import Draft
-    from reviewbot.triage.analysis import Analysis
+    from reviewbot.triage.analysis import Analysis, Triaged
 
 DRAFTS = ("draft_1", "draft_2", "draft_3")
 HEADER = (
@@ -83,7 +83,9 @@ class Checksums:
         return ":".join(["s", self.review, self.row, self.replaces, *drafts])
 
 
-def drafts_table(drafted: Iterable[tuple["Analysis", Sequence["Draft"]]]) -> Iterator[list[str]]:
+def drafts_table(
+    drafted: Iterable[tuple["Analysis | Triaged", Sequence["Draft"]]],
+) -> Iterator[list[str]]:
     """Yield the header, then a row for each review."""
     yield list(HEADER)
     for analysis, drafts in drafted:

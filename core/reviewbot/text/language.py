@@ -1,6 +1,9 @@
 """Detects which language a text is in."""
 
-from functools import lru_cache
+import threading
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import cast
 
 import regex
 
@@ -33,10 +36,25 @@ def language_code(setting: str) -> str:
     return OLD_CODES.get(code, code)
 
 
-def _scores(text: str) -> dict[str, float]:
+_loading = threading.Lock()
+
+
+def identifier() -> Callable[[str], list[tuple[str, float]]]:
+    """Return the function that ranks a text's languages. Its model is loaded once."""
+    with _loading:
+        return _identifier()
+
+
+@cache
+def _identifier() -> Callable[[str], list[tuple[str, float]]]:
     import py3langid  # slow to import, and most commands never need it
 
-    found = py3langid.rank(CONTACT.sub(" ", text).lower())
+    py3langid.rank("")
+    return cast(Callable[[str], list[tuple[str, float]]], py3langid.rank)
+
+
+def _scores(text: str) -> dict[str, float]:
+    found = identifier()(CONTACT.sub(" ", text).lower())
     # Subtract the best score, since for an empty text every score is the lowest float.
     return {code: score - found[0][1] + LIKELY.get(code, 0) for code, score in found}
 

@@ -30,8 +30,12 @@ class Lexicon:
             for language, count in Counter(map(language_of, sample)).most_common(MAX_LANGUAGES)
             if count >= MIN_SHARE * len(sample) and language in SUPPORTED_LANGUAGES
         }
-        self.dictionaries = {name: _dictionaries.get_dictionary(name) for name in languages}
+        self.languages = sorted(languages)
         self.known: dict[str, bool] = {}
+
+    @property
+    def dictionaries(self) -> dict[str, Mapping[str, str]]:
+        return {name: _dictionaries.get_dictionary(name) for name in self.languages}
 
     def is_word(self, word: str) -> bool:
         """Tell whether lower-case `word` is an ordinary word. It may be a name too, like "mark"."""
@@ -51,7 +55,7 @@ class Lexicon:
         rare = (
             language in LIKELY
             and language in SUPPORTED_LANGUAGES
-            and language not in self.dictionaries
+            and language not in self.languages
         )
         return (
             rare

@@ -127,6 +127,19 @@ class Analysis:
         return priority_of(self.flags, self.helpfulness)
 
 
+@dataclass(frozen=True)
+class Triaged:
+    """What is shown of an `Analysis` that was made in another process, or an earlier run."""
+
+    review: Review
+    helpfulness: float
+    flags: tuple[Flag, ...]
+    priority: Priority
+    subject: str
+    language: str
+    why: tuple[Span, ...]
+
+
 def priority_of(flags: Sequence[Flag], helpfulness: float) -> Priority:
     if flags:
         return "person"

@@ -12,6 +12,7 @@ from typing import IO, TypeVar
 
 from reviewbot.database import FILE, DatabaseError
 from reviewbot.database.erasure import Connection, open_copy, open_rows
+from reviewbot.files import FITTED
 from reviewbot.reviews import Review
 from reviewbot.sources.files import ZIP_ERRORS
 from reviewbot.userdata.archive import INDEX
@@ -28,6 +29,7 @@ class Kind(Enum):
     SNAPSHOT = auto()
     ARCHIVE = auto()  # a backup or a bundle
     MODEL = auto()
+    FITTED = auto()  # computed from a history, and made again
     OTHER = auto()  # not known to be reviewbot's, and so never deleted
 
 
@@ -40,7 +42,7 @@ class Copy:
 
     def ask(self, question: Callable[[Connection], Result]) -> Iterator[Result | None]:
         """Yield the answer of each database inside, or None for one that cannot be read."""
-        for path in self._files() if self.kind not in (Kind.MODEL, Kind.OTHER) else ():
+        for path in self._files() if self.kind not in (Kind.MODEL, Kind.FITTED, Kind.OTHER) else ():
             try:
                 if database := _database_in(path):
                     with database as connection:
@@ -91,6 +93,8 @@ def copies_in(home: Path) -> list[Copy]:
 def _kind(path: Path, parts: tuple[str, ...]) -> Kind | None:
     if path.name.startswith("unfinished-"):
         return Kind.UNFINISHED
+    if parts == (FITTED,):
+        return Kind.FITTED
     if parts[0] == "snapshots" and len(parts) == 2 and path.name[0].isdecimal():
         return Kind.SNAPSHOT
     if parts[0] == "models" and len(parts) == 3:

@@ -112,7 +112,8 @@ class Erasure:
             reviews = erasure.keys_by_text(connection, lambda text: normalised(text) in self.texts)
             return bool(reviews) or any(map(self._is_example, erasure.examples_in(connection)))
 
-        if copy.kind is Kind.UNFINISHED or copy in self.sources or copy.path in self.model_paths:
+        always = copy.kind in (Kind.UNFINISHED, Kind.FITTED)
+        if always or copy in self.sources or copy.path in self.model_paths:
             return True
         # One that cannot be read cannot be shown to be free of the text.
         answers = (bool(self.texts) if each is None else each for each in copy.ask(lists_it))

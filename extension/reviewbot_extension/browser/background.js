@@ -1,5 +1,5 @@
 // Owns the socket, which a content script may not open, and relays each page's messages.
-import { Client, resultOf } from "./page/shared/client.js";
+import { Client, isLast, resultOf } from "./page/shared/client.js";
 import { consoleAppIn } from "./page/binding.js";
 import { BUILD } from "./page/build.js";
 
@@ -54,7 +54,7 @@ chrome.runtime.onConnect.addListener((page) => {
     if (message.type === "ask") {
       const { id, request } = message;
       const cancel = client.ask(request, (answer) => {
-        if (answer.type !== "draft") cancels.delete(id);
+        if (isLast(answer)) cancels.delete(id);
         if (pages.has(page)) page.postMessage({ type: "answer", id, answer });
       });
       cancels.set(id, cancel);

@@ -1,5 +1,5 @@
 // What the page runs in: a browser tab with its own socket, or a VS Code web view with a relay.
-import { Client } from "../shared/client.js";
+import { Client, isLast } from "../shared/client.js";
 
 /**
  * @import { Answer, Request, Server, State } from "../shared/client.js"
@@ -84,7 +84,7 @@ function inEditor(onState, onCommand) {
       onCommand(data.name, data.value);
     } else if (data.type === "answer") {
       const onAnswer = open.get(data.id);
-      if (data.answer.type !== "draft") open.delete(data.id);
+      if (isLast(data.answer)) open.delete(data.id);
       onAnswer?.(data.answer);
     }
   });

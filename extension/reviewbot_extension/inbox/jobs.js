@@ -65,7 +65,14 @@ export async function followJob(shell, started = false) {
     }
   } catch {
     question = void question?.close();
-    jobBar.hidden = true; // the connection was lost, which the page says
+    if (!started) return;
+    jobBar.classList.add("failed");
+    const stopped =
+      "The server stopped before it had finished. What was done stays; start it again for the rest. ";
+    jobBar.replaceChildren(
+      stopped,
+      link("Dismiss", () => (jobBar.hidden = true)),
+    );
   } finally {
     following = false;
   }
@@ -104,7 +111,11 @@ function resultView(shell, job) {
     element(
       "div",
       { role: "status" },
-      element("b", {}, `${kind} ${phase === "failed" ? "failed" : "has finished"}. `),
+      element(
+        "b",
+        {},
+        `${kind} ${phase === "failed" ? (plan.length ? "needs a look" : "failed") : "has finished"}. `,
+      ),
       lines.filter((line) => !details.includes(line)).join("\n"),
     ),
     details.length > 0 &&

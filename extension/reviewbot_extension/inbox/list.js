@@ -110,6 +110,7 @@ export class ReviewList {
     /** @type {Record<string, (value?: string) => unknown>} */
     this.commands = {
       approve: () => open?.approve(),
+      focus: () => open?.editor.focus({ preventScroll: true }),
       store: (store) => this.#filters.change({ store }),
       N: () => this.#step(1),
       P: () => this.#step(-1),
@@ -181,10 +182,23 @@ export class ReviewList {
     if (!open || this.#place.key === undefined) {
       this.#unranked = unread > 0;
       this.#open(wanted ?? rows[0], false);
-    } else if (wanted && changed(wanted, open.row)) this.#open(wanted, false);
+    } else if (!wanted || changed(wanted, open.row)) void this.#checkOpen(open);
     if (!open) this.#pane.replaceChildren(this.#nothing(narrowed, counts));
     this.#draw();
     this.#prepare();
+  }
+
+  /**
+   * Shows the open review again if it was decided or edited elsewhere.
+   * @param {OpenReview} review
+   */
+  async #checkOpen(review) {
+    const found = await this.#detail(review.row.app, review.row.review.key).catch(() => undefined);
+    if (!found || open !== review || review.busy || !changed(found.row, review.row)) return;
+    review.keepText();
+    if (review.row.state === "waiting")
+      this.#shell.say("This review was just changed or decided elsewhere.");
+    this.#open(found.row, false, document.activeElement === review.editor);
   }
 
   /**

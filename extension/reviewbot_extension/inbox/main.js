@@ -7,7 +7,19 @@ import { acceptDrops, importScreen, isFirst } from "./importing.js";
 import { issuesScreen } from "./issues.js";
 import { followJob, jobBar, jobEnded, startJob } from "./jobs.js";
 import { ReviewList } from "./list.js";
-import { dialog, div, empty, form, link, note, number, primary, select, table } from "./parts.js";
+import {
+  dialog,
+  div,
+  empty,
+  form,
+  hasUnsavedForm,
+  link,
+  note,
+  number,
+  primary,
+  select,
+  table,
+} from "./parts.js";
 import { reportScreen } from "./report.js";
 import { settingsScreen } from "./settings.js";
 import { Shell } from "./shell.js";
@@ -91,13 +103,18 @@ document.body.append(
   main,
 );
 acceptDrops(shell);
+addEventListener("popstate", ({ state }) => state && place && go(state, false));
+addEventListener("focus", () => document.activeElement === document.body && run("focus"));
+addEventListener("beforeunload", (event) => hasUnsavedForm() && event.preventDefault());
 document.addEventListener("keydown", onKey, true);
 jobEnded.addEventListener("end", (event) => {
   /** @type {Job} */
   const { kind, phase } = /** @type {CustomEvent} */ (event).detail;
+  if (kind === "Importing") host.save("app", ""); // it may have brought another
   if (kind === "Importing" && phase === "done" && place?.screen === "import")
     go({ screen: "waiting" });
-  else void screen?.refresh?.();
+  else if (screen?.refresh) void screen.refresh();
+  else updateCounts();
 });
 onState();
 
@@ -128,6 +145,13 @@ function onState() {
     );
   showApps();
   void screen?.refresh?.();
+}
+
+function updateCounts() {
+  shell.ask({ type: "reviews", app: shell.app || undefined, limit: 0 }).then(
+    (found) => shell.showCounts(found.counts),
+    () => {}, // the banner says why
+  );
 }
 
 function showPairing() {
@@ -168,8 +192,12 @@ function showApps() {
   appChoice.replaceChildren(apps.length === 1 ? "" : choice);
 }
 
-/** @param {Place} next */
-function go(next) {
+/**
+ * @param {Place} next
+ * @param {boolean} isNew false when the browser's Back or Forward leads there
+ */
+function go(next, isNew = true) {
+  if (isNew && host.pair) history[place ? "pushState" : "replaceState"](next, "");
   screen = void screen?.close?.();
   place = next.screen in SCREENS ? next : { screen: "waiting" };
   host.save("place", { ...place, like: undefined });
@@ -188,12 +216,7 @@ function go(next) {
       ),
     ),
   );
-  const counting = { type: "reviews", app: shell.app || undefined, limit: 0 };
-  if (make !== list)
-    shell.ask(counting).then(
-      (found) => shell.showCounts(found.counts),
-      () => {},
-    );
+  if (make !== list) updateCounts();
   Promise.resolve(make(shell, here)).then(
     (made) => {
       if (place !== here) return made.close?.();
@@ -220,7 +243,9 @@ function go(next) {
  */
 function run(name, value) {
   if (document.querySelector("dialog[open]") || !place) return;
-  if (name === "U") return void shell.undo();
+  // On another screen, the key would undo something that is out of sight.
+  if (name === "U" && (screen?.commands || shell.message.querySelector("button")))
+    return void shell.undo();
   if (name === "refresh") return void (screen?.refresh ? screen.refresh() : go(place));
   if (name === "store" && !screen?.commands)
     return go({ screen: "waiting", filter: { store: value } });

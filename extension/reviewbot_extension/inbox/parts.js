@@ -148,11 +148,16 @@ export function form(fields, action, onSubmit, ...more) {
     return element("label", {}, element("b", {}, field.label), hint, inputFor(name, field));
   });
   const node = element("form", {}, ...labels, problem, div("buttons", submit, ...more));
+  node.addEventListener(
+    "input",
+    ({ target }) => target instanceof HTMLTextAreaElement && (node.dataset.unsaved = ""),
+  );
   node.addEventListener("submit", async (event) => {
     event.preventDefault();
     [submit.disabled, problem.textContent] = [true, ""];
     try {
       await onSubmit(valuesOf(node));
+      delete node.dataset.unsaved;
     } catch (error) {
       problem.textContent = messageOf(error);
     }
@@ -160,6 +165,8 @@ export function form(fields, action, onSubmit, ...more) {
   });
   return node;
 }
+
+export const hasUnsavedForm = () => Boolean(document.querySelector("form[data-unsaved]"));
 
 /** @param {HTMLFormElement} node */
 export const valuesOf = (node) =>
@@ -185,6 +192,10 @@ function inputFor(name, { value = "", rows, type = "text", options, required }) 
 export function dialog(title, content) {
   const node = element("dialog", { "aria-label": title }, element("h2", {}, title));
   node.append(...present(content(() => node.close())));
+  node.addEventListener(
+    "cancel",
+    (event) => node.querySelector("[data-unsaved]") && event.preventDefault(),
+  );
   node.addEventListener("close", () => node.remove());
   document.body.append(node);
   node.showModal();

@@ -17,7 +17,7 @@ import {
   tag,
 } from "./parts.js";
 import { OWN_LANGUAGE, translationView } from "./translate.js";
-import { keepTyped, saveTyped, unfinishedText } from "./typing.js";
+import { keepTyped, unfinishedText } from "./typing.js";
 
 /**
  * @import { Request } from "../shared/client.js"
@@ -34,6 +34,7 @@ const SENT = {
   sent: "Sent",
   published: "Published",
 };
+const DOUBLE_PRESS_MS = 400;
 const APPROVE = {
   waiting: "Approve",
   approved: "Approve the change",
@@ -47,6 +48,7 @@ export class OpenReview {
   /** False while the editor has text that came up by itself, so that a second keypress cannot approve it. */
   #seen;
   #edited = false;
+  #openedAt = Date.now();
   #pending = false;
   #length = element("span", { class: "length" });
   #past = div("past");
@@ -118,9 +120,9 @@ export class OpenReview {
       ),
       reply ? div("", div("facts", facts, keep), prose(reply)) : "",
     );
-    const connected = this.#shell.server.state.apps.find(({ app }) => app === row.app)?.stores;
-    if (row.state !== "approved" || connected?.includes(row.review.store ?? "")) return;
     const { app, review, approved } = row;
+    // Also with a key, since a store's API refuses old reviews.
+    if (!approved) return;
     this.#posting.replaceChildren(
       copyButton("Copy the reply", () => approved ?? ""),
       element(
@@ -132,6 +134,10 @@ export class OpenReview {
         this.#decide({ type: "learn", app, review, text: approved, offered: [] }, "Moved to Sent."),
       ),
     );
+  }
+
+  get busy() {
+    return this.#pending;
   }
 
   /** @param {boolean} deliberate whether it was asked for by a single click */
@@ -161,9 +167,15 @@ export class OpenReview {
     );
   }
 
+  /** Saves what was typed here again, since a window that decided may have replaced it. */
+  keepText() {
+    if (this.#edited && this.editor.value.trim())
+      keepTyped(this.#shell, this.row, this.editor.value);
+  }
+
   async needsNoReply() {
     const { app, review, state } = this.row;
-    if (state === "waiting")
+    if (state === "waiting" && (this.#seen || Date.now() - this.#openedAt > DOUBLE_PRESS_MS))
       await this.#decide({ type: "no_reply", app, review }, "It needs no reply.", {
         type: "reopen",
         app,
@@ -228,7 +240,11 @@ export class OpenReview {
         review,
         text: approved,
       });
-    if (state === "no_reply") return [div("buttons", button("Take back", takeBack))];
+    if (state === "no_reply")
+      return [
+        this.editor.value && note(`Unfinished: ${this.editor.value}`),
+        div("buttons", button("Take back", takeBack)),
+      ];
     const translate = () =>
       this.editor.value.trim() && this.#translateReply(this.editor.value, language);
     const buttons = div(
@@ -279,9 +295,10 @@ export class OpenReview {
     if (this.#pending) return;
     const [shell, before] = [this.#shell, this.editor.value];
     this.#pending = true;
-    saveTyped(shell);
+    this.node.ariaBusy = "true";
     await shell.attempt(async () => {
       await shell.ask(request).catch((error) => {
+        this.keepText();
         void this.#moves.show(); // it may have been decided elsewhere
         throw error;
       });
@@ -295,5 +312,6 @@ export class OpenReview {
       await this.#moves.show();
     });
     this.#pending = false;
+    this.node.ariaBusy = null;
   }
 }

@@ -1,7 +1,7 @@
 // The app's profile, its model, and the stores' keys.
 import { button } from "../shared/dom.js";
 import { startJob } from "./jobs.js";
-import { count, day, div, form, lines, note, section } from "./parts.js";
+import { count, day, div, form, lines, note, section, valuesOf } from "./parts.js";
 
 /**
  * @import { Field } from "./parts.js"
@@ -15,13 +15,13 @@ import { count, day, div, form, lines, note, section } from "./parts.js";
  */
 export async function settingsScreen(shell) {
   const { app, replies, trained } = shell.apps[0];
-  const [{ profile }, { settings }] = await Promise.all([
-    shell.ask({ type: "taught", app }),
+  const [profile, { settings }] = await Promise.all([
+    shell.ask({ type: "profile", app }),
     shell.ask({ type: "settings" }),
   ]);
   const contacts = Object.entries(profile.contacts).map(([name, value]) => `${name} = ${value}`);
+  const changesForm = formMaker(shell);
   const profileForm = changesForm(
-    shell,
     {
       name: { label: "Name", hint: "As replies spell it.", value: profile.name },
       category: { label: "Category", hint: "Such as FINANCE.", value: profile.category },
@@ -59,7 +59,6 @@ export async function settingsScreen(shell) {
     }),
   );
   const keysForm = changesForm(
-    shell,
     {
       play_key: {
         label: "Google Play key",
@@ -106,20 +105,32 @@ export async function settingsScreen(shell) {
 }
 
 /**
- * Sends only the fields that were edited, so that a change from elsewhere stays.
+ * Makes forms whose buttons each save all of them. Only edited fields are sent, so that a change
+ * from elsewhere stays.
  * @param {Shell} shell
- * @param {Record<string, Field>} fields
- * @param {(changes: Record<string, string>) => import("../shared/client.js").Request} request
  */
-function changesForm(shell, fields, request) {
-  return form(fields, "Save", async (values) => {
-    const changes = Object.entries(values).filter(
-      ([name, value]) => value !== fields[name].value?.trim(),
-    );
-    await shell.ask(request(Object.fromEntries(changes)));
-    for (const [name, value] of changes) fields[name].value = value;
-    shell.say("Saved.");
-  });
+function formMaker(shell) {
+  /** @type {(() => Promise<void>)[]} */
+  const saves = [];
+  /**
+   * @param {Record<string, Field>} fields
+   * @param {(changes: Record<string, string>) => import("../shared/client.js").Request} request
+   */
+  return (fields, request) => {
+    const node = form(fields, "Save", async () => {
+      for (const save of saves) await save();
+      shell.say("Saved.");
+    });
+    saves.push(async () => {
+      const changes = Object.entries(valuesOf(node)).filter(
+        ([name, value]) => value !== fields[name].value?.trim(),
+      );
+      if (changes.length) await shell.ask(request(Object.fromEntries(changes)));
+      for (const [name, value] of changes) fields[name].value = value;
+      delete node.dataset.unsaved;
+    });
+    return node;
+  };
 }
 
 /**

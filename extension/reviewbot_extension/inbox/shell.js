@@ -15,7 +15,7 @@ export class Shell {
   message = element("div", { role: "status", class: "message" });
   /** @type {(counts: Reviews["counts"]) => void} */
   showCounts = () => {};
-  /** @type {(() => Promise<unknown>)[]} */
+  /** @type {{ text: string, undo: () => Promise<unknown> }[]} */
   #undos = [];
   /** @type {number | undefined} */
   #timer;
@@ -73,7 +73,7 @@ export class Shell {
    * @param {() => Promise<unknown>} [undo]
    */
   say(text, undo) {
-    if (undo) this.#undos.push(undo);
+    if (undo) this.#undos.push({ text, undo });
     this.message.classList.remove("failed");
     this.message.replaceChildren(text, undo ? link("Undo", () => this.undo()) : "");
     clearTimeout(this.#timer);
@@ -82,8 +82,8 @@ export class Shell {
 
   /** Takes back the latest action that has not been taken back. */
   undo() {
-    const undo = this.#undos.pop();
-    if (!undo) return this.say("There is nothing to undo.");
-    return this.attempt(async () => (await undo(), this.say("Undone.")));
+    const last = this.#undos.pop();
+    if (!last) return this.say("There is nothing to undo.");
+    return this.attempt(async () => (await last.undo(), this.say(`Undone: ${last.text}`)));
   }
 }

@@ -48,6 +48,7 @@ export class Together {
       ...member,
       box: element("input", { type: "checkbox", "aria-label": `Approve row ${index + 1}` }),
       cell: div(""),
+      unticked: false,
       proposal: /** @type {Proposal | undefined} */ (undefined),
     }));
     const cells = this.#rows.map(({ box, review, flags = [], cell }) => [
@@ -60,12 +61,15 @@ export class Together {
       table(["Approve", "Review", "Reply"], cells),
       div("buttons sticky", this.#approve),
     );
-    this.node.addEventListener("change", () => this.#count());
+    for (const row of this.#rows)
+      row.box.addEventListener("change", () => ((row.unticked = !row.box.checked), this.#count()));
     this.clear();
   }
 
-  clear() {
-    this.#rows.forEach((_, index) => this.propose(index, undefined));
+  clear(reason = "Drafting…") {
+    this.#rows.forEach(
+      ({ cell }, index) => (this.propose(index, undefined), cell.replaceChildren(note(reason))),
+    );
   }
 
   /**
@@ -76,11 +80,9 @@ export class Together {
     const row = Object.assign(this.#rows[index], { proposal });
     const doubtful = proposal?.draft?.readiness === "check";
     row.box.disabled = !proposal?.text;
-    row.box.checked = Boolean(proposal?.text) && !doubtful && !row.flags?.length;
+    row.box.checked = Boolean(proposal?.text) && !doubtful && !row.flags?.length && !row.unticked;
     const parts = [
-      proposal?.text
-        ? prose(proposal.text)
-        : note(proposal ? `Left out: ${proposal.left_out}.` : "Drafting…"),
+      proposal?.text ? prose(proposal.text) : note(`Left out: ${proposal?.left_out}.`),
       proposal?.text && doubtful && tag("Check this", "high"),
       ...(proposal?.draft?.checks ?? []).map(checkView),
       proposal?.text && row.replaces && note(`It replaces: ${row.replaces}`),
@@ -183,6 +185,7 @@ export async function togetherScreen(shell, { filter, search }) {
       button(`Use each ${word} draft`, () => propose({ choice })),
     ),
   );
+  oneText.addEventListener("input", () => (round++, together.clear("Press “Show it for each”.")));
   void propose({});
   const title = filter?.topic ? `“${filter.topic}”` : "These reviews";
   const some = total > rows.length && note(`The ${rows.length} most pressing of ${number(total)}.`);

@@ -29,7 +29,7 @@
  *   number: number | null }} SavedAnswer
  * @typedef {{ issues: Issue[], to_review: string[], answers: SavedAnswer[],
  *   articles: { title: string, path: string }[], retired: Record<string, string>,
- *   kept: Record<string, string>, profile: Record<string, any> }} Taught
+ *   kept: Record<string, string> }} Taught
  * @typedef {{ screen: string, filter?: Filter, search?: string, key?: number,
  *   topic?: string, like?: string[] }} Place where the user is
  * @typedef {{ node: HTMLElement, refresh?: () => unknown, close?: () => void,

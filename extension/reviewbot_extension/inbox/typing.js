@@ -7,11 +7,6 @@
  * @typedef {Record<string, { app: string, review: Review, text: string }>} Unsaved by key
  */
 
-const DEBOUNCE_MS = 250;
-
-/** @type {number | undefined} */
-let timer;
-
 /**
  * @param {Shell} shell
  * @returns {Unsaved}
@@ -36,8 +31,7 @@ export function keepTyped(shell, row, text) {
   const { app, review } = row;
   row.unfinished = text;
   shell.host.save("unsaved", { ...unsaved(shell), [review.key ?? 0]: { app, review, text } });
-  clearTimeout(timer);
-  timer = window.setTimeout(() => saveTyped(shell), DEBOUNCE_MS);
+  saveTyped(shell); // at once, since VS Code closes a tab with no warning
 }
 
 /**
@@ -45,7 +39,6 @@ export function keepTyped(shell, row, text) {
  * @param {Shell} shell
  */
 export function saveTyped(shell) {
-  clearTimeout(timer);
   for (const [key, typed] of Object.entries(unsaved(shell))) {
     shell.server.ask({ type: "typed", ...typed }, (answer) => {
       const now = unsaved(shell);

@@ -33,7 +33,8 @@ const LEAVE_STATUS = new Set(
  * @typedef {{ type: string } & Record<string, unknown>} Request
  * @typedef {{ type: "done", triage?: Triage, limit?: number, completion?: string,
  *   result?: any }} Done
- * @typedef {{ type: "draft", draft: Draft } | Done | { type: "error", message: string }} Answer
+ * @typedef {{ type: "draft", draft: Draft } | { type: "triage", triage: Triage, limit: number } | Done
+ *   | { type: "error", message: string }} Answer
  * @typedef {{ state: State,
  *   ask: (request: Request, onAnswer: (answer: Answer) => void) => () => void }} Server
  * @typedef {{ host?: string, port: number, token?: string, code?: string }} Pairing
@@ -63,6 +64,9 @@ export function resultOf(server, request) {
     });
   });
 }
+
+/** @param {Answer} answer */
+export const isLast = ({ type }) => type === "done" || type === "error";
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
@@ -109,7 +113,7 @@ export class Client {
 
   /**
    * @param {Request} request
-   * @param {(answer: Answer) => void} onAnswer gets each draft, then "done" or "error"
+   * @param {(answer: Answer) => void} onAnswer gets each part, then "done" or "error"
    * @returns {() => void} cancels the request
    */
   ask(request, onAnswer) {
@@ -163,7 +167,7 @@ export class Client {
       this.#setState({ phase: "ready", apps: message.apps, tailoring: message.tailoring });
     } else {
       const onAnswer = this.#open.get(message.id);
-      if (message.type !== "draft") this.#open.delete(message.id);
+      if (isLast(message)) this.#open.delete(message.id);
       onAnswer?.(message);
     }
   }

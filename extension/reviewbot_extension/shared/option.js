@@ -69,12 +69,18 @@ export function optionView({ text, source, origin, checks, readiness }, number, 
 /**
  * Builds a draft's buttons. They go beside the list, because an option may not hold a button.
  * @param {string} text
- * @param {Record<string, () => void>} more by label
+ * @param {() => Record<string, () => void>} more by label
  */
 export function actionsView(text, more) {
-  const buttons = Object.entries(more).map(([label, action]) => button(label, action));
-  const menu = element("details", {}, element("summary", {}, "More"), ...buttons);
-  for (const each of buttons) each.addEventListener("click", () => (menu.open = false));
+  const summary = element("summary", {}, "More");
+  const menu = element("details", {}, summary);
+  summary.addEventListener("click", () => {
+    const buttons = Object.entries(more()).map(([label, action]) =>
+      button(label, () => ((menu.open = false), action())),
+    );
+    [...menu.children].slice(1).forEach((old) => old.remove());
+    menu.append(...buttons);
+  });
   return element(
     "div",
     {},

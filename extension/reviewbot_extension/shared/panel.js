@@ -4,7 +4,7 @@ import { actionsView, optionView } from "./option.js";
 import { triageView } from "./triage.js";
 
 /**
- * @import { Done, Draft, Request, Review, Server } from "./client.js"
+ * @import { Done, Draft, Request, Review, Server, Triage } from "./client.js"
  * @typedef {{ read: () => string | undefined, write: (text: string) => boolean }} Box
  */
 
@@ -47,7 +47,9 @@ export class Panel {
   #count = element("span", { class: "count" });
   #list = element("div", { role: "listbox", "aria-label": "Suggested replies", hidden: "" });
   #actions = element("div", { class: "actions" });
-  #note = element("div", { role: "status", class: "note" }, "Drafting…");
+  #note = element("div", { class: "note" }, "Drafting…");
+  /** What was last saved or retired, with its Undo. */
+  #taught = element("div", { class: "note" });
   #body = element("div", { class: "drafts" }, this.#list, this.#actions);
   #toggle = button("Dismiss", () => this.dismiss());
   host = shadowHost(
@@ -61,7 +63,7 @@ export class Panel {
       this.#toggle,
     ),
     this.#body,
-    this.#note,
+    element("div", { role: "status" }, this.#taught, this.#note),
   );
   /** @type {Set<() => void>} */
   #cancels = new Set();
@@ -70,8 +72,6 @@ export class Panel {
   #replacing;
   /** @type {string | undefined} the draft that was last put into the box */
   #taken;
-  /** The note has an Undo, which new drafts must leave there. */
-  #lasting = false;
   #server;
   #about;
   #box;
@@ -94,12 +94,12 @@ export class Panel {
   ask(declined = []) {
     this.pause();
     this.phase = "asking";
-    if (!this.#drafts.length && !this.#lasting) this.setNote("Drafting…");
+    if (!this.#drafts.length) this.setNote("Drafting…");
     this.#cancelDrafts = this.#request(
-      { type: "draft", ...this.#about, declined },
+      { type: "draft", ...this.#about, declined, stream: true },
       (drafts, done) => {
         this.phase = done || this.#server.state.phase === "ready" ? "done" : "waiting";
-        if (done) this.#onDrafts(drafts, done, declined.length > 0);
+        if (done) this.#onDrafts(drafts, declined.length > 0);
         this.onChange();
       },
     );
@@ -148,6 +148,7 @@ export class Panel {
   /** @param {number} index */
   take(index) {
     const [text, box] = [this.#drafts[index]?.text, this.#box];
+    if (!text && this.phase !== "done") this.setNote("The drafts are still on their way.");
     if (!text || !box || this.#body.hidden) return;
     this.touched = true;
     const before = box.read();
@@ -176,34 +177,40 @@ export class Panel {
 
   /**
    * @param {Draft[]} drafts
-   * @param {Done} done
    * @param {boolean} others
    */
-  #onDrafts(drafts, { triage, limit }, others) {
-    if (triage && !this.#triage.hasChildNodes()) this.#triage.append(triageView(triage));
-    this.#limit = limit ?? this.#limit;
+  #onDrafts(drafts, others) {
     const none = others ? "There are no other drafts." : "Every draft was retired or ruled out.";
-    if (!this.#lasting || others) this.setNote(drafts.length ? "" : none);
+    if (!drafts.length || others || !this.#note.querySelector("button"))
+      this.setNote(drafts.length ? "" : none);
     if (others) this.dismiss(false);
     if (drafts.length || !others) this.#show(drafts);
   }
 
+  /** @param {{ triage: Triage, limit: number }} found */
+  #showTriage({ triage, limit }) {
+    this.#limit = limit;
+    if (!this.#triage.hasChildNodes()) this.#triage.append(triageView(triage));
+  }
+
   /** @param {Draft[]} drafts */
   #show(drafts) {
-    if (JSON.stringify(drafts) === JSON.stringify(this.#drafts)) return;
+    // Those that stay keep their elements, and so the focus and an open menu.
+    const same = drafts.findIndex(
+      (draft, n) => JSON.stringify(draft) !== JSON.stringify(this.#drafts[n]),
+    );
+    const kept = same < 0 ? drafts.length : same;
     this.#drafts = drafts;
     this.offered = [...new Set([...this.offered, ...drafts.map(({ text }) => text)])].slice(
       -MAX_OFFERED,
     );
     this.#list.hidden = !drafts.length;
-    this.#list.replaceChildren(
-      ...drafts.map((draft, index) =>
-        optionView(draft, index + 1, this.#limit, () => this.take(index)),
-      ),
-    );
-    this.#actions.replaceChildren(
-      ...drafts.map(({ text }) => actionsView(text, this.#menuActions(text))),
-    );
+    for (const { children } of [this.#list, this.#actions])
+      [...children].slice(kept).forEach((child) => child.remove());
+    for (const [index, draft] of [...drafts.entries()].slice(kept)) {
+      this.#list.append(optionView(draft, index + 1, this.#limit, () => this.take(index)));
+      this.#actions.append(actionsView(draft.text, () => this.#menuActions(draft.text)));
+    }
   }
 
   /** @param {string} text */
@@ -246,7 +253,7 @@ export class Panel {
       const undo = { type: "unsave", app: this.#about.app, number: answer.number };
       this.#offerUndo(`Saved, to come first for reviews like this: “${answer.text}” `, undo);
       const instead = () => this.#teach(undo, () => this.#save(own));
-      if (own && own !== text) this.#note.append(button("Save my own words instead", instead));
+      if (own && own !== text) this.#taught.append(button("Save my own words instead", instead));
     });
   }
 
@@ -256,12 +263,12 @@ export class Panel {
    */
   #offerUndo(message, request) {
     const undo = () =>
-      this.#teach({ ...request, app: this.#about.app }, () => {
-        this.setNote("Undone.");
-        this.#lasting = true;
-      });
-    this.setNote(message, button("Undo", undo));
-    this.#lasting = true;
+      this.#teach({ ...request, app: this.#about.app }, () =>
+        this.#taught.replaceChildren("Undone."),
+      );
+    this.setNote("");
+    this.#taught.replaceChildren(message, button("Undo", undo));
+    this.#taught.scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -320,8 +327,14 @@ export class Panel {
   #request(request, onEnd) {
     /** @type {Draft[]} */
     const drafts = [];
+    // Drafts that are on show stay until all of their successors have come.
+    const first = request.stream && !this.#drafts.length;
     const cancel = this.#server.ask(request, (answer) => {
-      if (answer.type === "draft") return void drafts.push(answer.draft);
+      if (answer.type === "triage") return this.#showTriage(answer);
+      if (answer.type === "draft") {
+        drafts.push(answer.draft);
+        return void (first && this.#show([...drafts]));
+      }
       this.#cancels.delete(cancel);
       if (answer.type === "error") this.setNote(answer.message);
       onEnd(drafts, answer.type === "done" ? answer : undefined);
@@ -332,8 +345,9 @@ export class Panel {
 
   /** @param {(Node | string)[]} parts */
   setNote(...parts) {
-    this.#lasting = false;
     this.#note.replaceChildren(...parts.filter(Boolean));
+    // A question or an Undo must be seen.
+    if (this.#note.querySelector("button")) this.#note.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} chosen */

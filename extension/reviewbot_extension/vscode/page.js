@@ -1,5 +1,6 @@
 // The web view that shows the inbox page, and relays its requests to the server.
 import * as vscode from "vscode";
+import { isLast } from "./shared/client.js";
 
 /**
  * @import { Server } from "./shared/client.js"
@@ -75,7 +76,7 @@ export class Page {
     if (message.type === "ask") {
       const [{ id, request }, open] = [message, this.#cancels];
       const cancel = this.#server.ask(request, (answer) => {
-        if (answer.type !== "draft") open.delete(id);
+        if (isLast(answer)) open.delete(id);
         // A page that was loaded since counts its ids from the start again.
         if (open === this.#cancels) this.post({ type: "answer", id, answer });
       });

@@ -80,13 +80,15 @@ class PastReplies:
         languages = (self.relevance.usual_language, analysis.language)
         return self.relevance.language_of(reply) in languages
 
-    def warm_up(self) -> None:
-        """Fill the caches that the first reviews would otherwise wait for."""
-        for reply in filter(None, {*self.distinct, *map(self.general, self.distinct)}):
-            language = self.relevance.language_of(reply)
-            for sentence in reply:
-                stars_named(sentence.text)
-                foreign(sentence.text, language)
+    def warming(self) -> Iterator[None]:
+        """Fill the caches that the first reviews would otherwise wait for, a reply at a time."""
+        for whole in self.distinct:
+            for reply in filter(None, (whole, self.general(whole))):
+                language = self.relevance.language_of(reply)
+                for sentence in reply:
+                    stars_named(sentence.text)
+                    foreign(sentence.text, language)
+            yield
 
     def _general(self, reply: Sentences) -> Sentences:
         def is_specific(text: str) -> bool:

@@ -1,18 +1,11 @@
 // Reads the Console's review cards.
 import { languageNamedIn } from "./languages.js";
+import { replyIn } from "./published.js";
 
 /**
  * @import { Review } from "./shared/client.js"
  * @import { Selectors } from "./selectors.js"
  */
-
-const AROUND_REPLY =
-  "button, [role=button], material-button, material-icon, textarea, [contenteditable], time, " +
-  '[class*="date"], [class*="time"], a:not([href]), a[href="#"]';
-const IN_SENTENCE = "a, b, i, em, strong, font";
-// A year, a time of day or a small count, as in "2 days ago", in a line that is no sentence.
-const DATE = /^(?=.*(?:\b20\d\d\b|\d:\d\d|(?<![\d.])\d{1,2}\s?\p{L})).*[^.!?。！？]$/u;
-const LINE = 80; // characters
 
 /**
  * Finds the visible cards. The card selector also matches wrappers and parts of cards, so a
@@ -66,44 +59,6 @@ export function replyBox(card, selectors) {
   return [...card.querySelectorAll(selectors.replyBox)]
     .filter((box) => box instanceof HTMLElement)
     .find((box) => box.checkVisibility());
-}
-
-/**
- * Reads a published reply, without the date line and the buttons that may stand around it.
- * @param {Element | null} container
- */
-function replyIn(container) {
-  if (!container?.checkVisibility()) return "";
-  const blocks = blocksIn(container).filter(({ text }) => text);
-  const undated = blocks.filter(({ text }) => !(text.length < LINE && DATE.test(text)));
-  const [main] = (undated.length ? undated : blocks).toSorted(
-    (a, b) => b.text.length - a.text.length,
-  );
-  // Its other paragraphs look as it does.
-  const own = blocks.filter(
-    (block) => block.look === main.look && (undated.includes(block) || block.look.startsWith("p.")),
-  );
-  return (own.length ? own : blocks.slice(0, 1)).map(({ text }) => text).join("\n");
-}
-
-/**
- * Splits an element's text wherever a child begins that is no part of a sentence.
- * @param {Element} parent
- * @returns {{ look: string, text: string }[]}
- */
-function blocksIn(parent) {
-  const look = `${parent.localName}.${parent.className}`;
-  const keepsBreaks = /^pre|break/.test(getComputedStyle(parent).whiteSpace);
-  const blocks = [{ look, text: "" }];
-  for (const node of parent.childNodes) {
-    const last = blocks[blocks.length - 1];
-    if (node instanceof Text) last.text += keepsBreaks ? node.data : node.data.replace(/\s+/g, " ");
-    if (!(node instanceof HTMLElement) || node.matches(AROUND_REPLY)) continue;
-    if (node.localName === "br") last.text += "\n";
-    else if (node.matches(IN_SENTENCE)) last.text += node.textContent;
-    else if (node.checkVisibility()) blocks.push(...blocksIn(node), { look, text: "" });
-  }
-  return blocks.map((block) => ({ ...block, text: block.text.trim() }));
 }
 
 /** @param {Element | null} node */

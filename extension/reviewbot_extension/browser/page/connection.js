@@ -1,4 +1,5 @@
 // A page's connection to the service worker. It reconnects when the browser stops the worker.
+import { isLast } from "./shared/client.js";
 
 /**
  * @import { Answer, Request, State } from "./shared/client.js"
@@ -62,7 +63,7 @@ export class Connection {
         return;
       }
       const onAnswer = this.#open.get(message.id);
-      if (message.answer.type !== "draft") this.#open.delete(message.id);
+      if (isLast(message.answer)) this.#open.delete(message.id);
       onAnswer?.(message.answer);
     });
     this.#port.onDisconnect.addListener(() => {

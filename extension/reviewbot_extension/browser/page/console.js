@@ -47,9 +47,9 @@ const bar = new Bar(connection, (chosen) => bind(currentAppId(), chosen, true), 
   ...notices.parts,
   oldReplies.preview,
 ]);
-const learning = new Learning(connection, stored, (key, problem) => {
-  if (!problem) oldReplies.learned.add(key);
-  notices.show(problem ?? "Learned.");
+const learning = new Learning(connection, stored, (key, message) => {
+  oldReplies.learned.add(key);
+  notices.show(message);
   schedule();
 });
 const ghost = new Ghost(connection, (box) => {
@@ -98,6 +98,10 @@ function refresh() {
 
   const current = stale ? [] : cards.filter(({ review }) => review.text);
   current.forEach(keepTextWithReview);
+  // Two people may write the same review under the same name.
+  const open = current.filter(({ card }) => replyBox(card, selectorsFrom(stored)));
+  for (const { key, reply } of current)
+    if (reply && !open.some((each) => each.key === key)) unfinished.set(key, "");
   updatePanels(app ? current : [], appId);
   if (learning.check(new Map(current.map(({ key, reply }) => [key, reply]))))
     setTimeout(schedule, LOOK_AGAIN_MS);
@@ -162,12 +166,9 @@ function placeBar(appId, firstCard) {
  * Gives a box the text that was typed for its review, and none that was typed for another.
  * @param {Read} read
  */
-function keepTextWithReview({ card, key, reply }) {
+function keepTextWithReview({ card, key }) {
   const [box, text] = [replyBox(card, selectorsFrom(stored)), unfinished.get(key)];
-  if (!box) {
-    if (reply) unfinished.set(key, "");
-    return;
-  }
+  if (!box) return;
   const before = owners.get(box);
   if (before === key) return;
   owners.set(box, key);
@@ -196,9 +197,9 @@ function updateDrafts() {
   const panels = [...shown.values()].map(({ panel }) => panel);
   if (bar.problem)
     return panels.forEach((panel) => panel.explain("No drafts until reviewbot is connected."));
-  const { apps, tailoring } = connection.state;
+  const { apps } = connection.state;
   const { taught = "", replies, model, revision } = apps.find((each) => each.app === app) ?? {};
-  const learned = JSON.stringify([replies, model, revision, tailoring]);
+  const learned = JSON.stringify([replies, model, revision]);
   for (const panel of panels)
     if (taught !== lastTaught || (learned !== lastLearned && !panel.touched)) panel.outdate();
   if (taught !== lastTaught) ghost.hide();

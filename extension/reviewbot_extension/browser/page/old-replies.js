@@ -14,7 +14,7 @@ export class OldReplies {
   preview = element("div", { class: "wide" });
   /** @type {Set<string>} the keys of those that were learned in this tab */
   learned = new Set();
-  #app = "";
+  #page = "";
   #server;
   #onChange;
 
@@ -32,8 +32,10 @@ export class OldReplies {
    * @param {Shown[]} replies
    */
   update(app, replies) {
-    if (app !== this.#app) this.preview.replaceChildren();
-    this.#app = app;
+    const page = JSON.stringify([app, replies.map(({ key }) => key)]);
+    if (page !== this.#page && this.preview.querySelector("textarea"))
+      this.preview.replaceChildren();
+    this.#page = page;
     const unknown = replies.filter(({ key, review }) => review.rating && !this.learned.has(key));
     const label = `Learn ${unknown.length === 1 ? "the reply" : `the ${unknown.length} replies`} on this page`;
     if (!unknown.length) this.offer.replaceChildren();
