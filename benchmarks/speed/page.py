@@ -74,4 +74,5 @@ def rows(home: Path, reviews: Sequence[Review]) -> Iterator[Row]:
                 page.evaluate("cards => window.cards = cards", cards)
                 times.append(page.evaluate(UNTIL_DRAFTS % "showReviews(cards)"))
                 server.rest()
-        yield Row("A Console page's first drafts, against the socket", median(times), alone)
+        memory = f"{server.megabytes:,} MB, with three apps' topics"
+        yield Row("A Console page's first drafts, against the socket", median(times), alone, memory)

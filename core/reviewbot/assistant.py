@@ -107,11 +107,13 @@ class Assistant:
         for analysis in self._fill(known, reviews, progress):
             if len(fresh) < 2 * limit:  # saves analysing them again, in bounded memory
                 fresh[analysis.review.key] = analysis
-        passing = [review for review in reviews if wanted(known[review.key])]
-        passing.sort(key=lambda r: urgency(known[r.key].flags, known[r.key].helpfulness))
+        passing = _by_urgency([review for review in reviews if wanted(known[review.key])], known)
         rest = [review for review in passing[:limit] if review.key not in fresh]
         fresh |= {analysis.review.key: analysis for analysis in self.analyse(rest, progress)}
         return [fresh[review.key] for review in passing[:limit]], len(passing)
+
+    def by_urgency(self, reviews: Sequence[Review]) -> list[Review]:
+        return _by_urgency(reviews, self.summaries(reviews, reviews))
 
     def summaries(
         self, reviews: Sequence[Review], wanted: Sequence[Review], progress: Progress = no_progress
@@ -134,7 +136,7 @@ class Assistant:
                 yield analysis
 
     def not_analysed(self, reviews: Sequence[Review]) -> list[Review]:
-        """List the stored reviews that `most_urgent` would first have to analyse."""
+        """List the stored reviews that ranking would first have to analyse."""
         known = self._summaries(reviews)
         return [review for review in reviews if review.key not in known]
 
@@ -498,6 +500,10 @@ class AppCache(Generic[Value]):
         if len(self._entries) > APPS_IN_MEMORY:
             self._entries.popitem(last=False)
         return entry[1]
+
+
+def _by_urgency(reviews: Sequence[Review], known: Mapping[int | None, Summary]) -> list[Review]:
+    return sorted(reviews, key=lambda r: urgency(known[r.key].flags, known[r.key].helpfulness))
 
 
 def _by_app(reviews: Sequence[Review]) -> Iterator[tuple[str, list[int]]]:

@@ -28,6 +28,7 @@ from reviewbot_server.protocol import Done, DraftInput, DraftOutput, Triage
 
 CPU_BATCH, GPU_BATCH = 8, 64
 QUEUE = 200  # the most urgent waiting reviews that a client lists
+STEP = 12  # reviews that are analysed or read at once, and so how long another request may wait
 WARM_SECONDS = 0.03  # of one step
 CACHED_ANALYSES = 400  # so that typing a reply does not analyse its review again
 
@@ -76,6 +77,21 @@ class Read:
 
 
 @dataclass(frozen=True)
+class Ranked:
+    """What a `queue` request finds first."""
+
+    most_urgent: Sequence[Review]
+    waiting: int
+
+
+@dataclass(frozen=True)
+class Describe:
+    """One step of making those reviews into its rows."""
+
+    reviews: Sequence[Review]
+
+
+@dataclass(frozen=True)
 class Unread:
     """Asks which reviews the inbox page needs analysed: those that wait, or those for topics."""
 
@@ -106,13 +122,15 @@ Task = (
     | reports.Question
     | StoreAnalyses
     | Read
+    | Describe
     | Reload
     | Warm
     | Prepare
     | Unread
     | Gist
 )
-Result = DraftOutput | Done | Messages | Draft | list[Review] | Floats | Prepared | bool | None
+Step = list[Review] | list[protocol.Queued] | Ranked | Prepared | Messages | Floats | bool | None
+Result = DraftOutput | Done | Draft | Step
 BESIDE_OPENINGS = (DraftInput, protocol.CompleteRequest, Prepare, Gist)
 
 
@@ -244,6 +262,8 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
                     return self._queue(task)
                 case StoreAnalyses(reviews):
                     assistant.store_analyses(reviews)
+                case Describe(reviews):
+                    return list(map(protocol.Queued.of, assistant.analyse(reviews)))
                 case Read(reviews):
                     assistant.read(reviews)
                 case _ if isinstance(task, teaching.Question):
@@ -268,14 +288,13 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
             return error
         return None
 
-    def _queue(self, request: protocol.QueueRequest) -> Done | list[Review]:
-        """Return the answer or, if many reviews have not been analysed yet, those reviews."""
+    def _queue(self, request: protocol.QueueRequest) -> Ranked | list[Review]:
+        """Return the ranking or, if many reviews have not been analysed yet, those reviews."""
         waiting = self.inbox.waiting(request.app_in(self.inbox))
         waiting = [review for review in waiting if request.store in (None, review.store)]
-        if len(missing := self.assistant.not_analysed(waiting)) > QUEUE:
+        if len(missing := self.assistant.not_analysed(waiting)) > STEP:
             return missing
-        analyses, count = self.assistant.most_urgent(waiting, QUEUE)
-        return Done(id=request.id, queue=list(map(protocol.Queued.of, analyses)), waiting=count)
+        return Ranked(self.assistant.by_urgency(waiting)[:QUEUE], len(waiting))
 
     def _of(self, request: About) -> Analysis:
         return self._known(request.review_in(self.inbox))

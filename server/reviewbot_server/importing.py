@@ -10,6 +10,7 @@ from reviewbot.inbox import Inbox
 from reviewbot.models import versions
 from reviewbot.sources import limits
 from reviewbot_server.jobs import AddUploads, Jobs, Start
+from reviewbot_server.processes import MALLOC
 from reviewbot_server.teaching import Problems
 
 RETRAIN_FROM = 20  # new replies; fewer are used in drafts without training
@@ -67,7 +68,7 @@ def _run(jobs: Jobs, *arguments: str) -> list[str]:
     variables["REVIEWBOT_OPENINGS"] = "off"  # the server fetches that model itself
     with subprocess.Popen(
         [*jobs.command, *arguments],
-        env=os.environ | variables,
+        env={k: v for k, v in os.environ.items() if k not in MALLOC} | variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,

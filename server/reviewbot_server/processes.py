@@ -1,8 +1,10 @@
 """The server's child processes. This imports little, so that they can start at once."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +19,9 @@ from reviewbot.models.opener import Opener
 from reviewbot.startup import collect_seldom, load_languages
 
 SPAWN = multiprocessing.get_context("spawn")
-NICENESS = 10  # of the process that writes openings, so that a completion goes first
+# glibc then gives large blocks back, which saves 170 MB. Other systems ignore these.
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_ARENA_MAX": "2"}
+TRIM_SECONDS = 3
 
 
 class Openers(BaseManager):
@@ -41,12 +45,13 @@ class Spare:
 
 class Processes:
     def __init__(self, home: Path) -> None:
+        os.environ.update({name: value for name, value in MALLOC.items() if name not in os.environ})
         self.spare = Spare()
         self.queues, self._openers = SyncManager(ctx=SPAWN), Openers(ctx=SPAWN)
         self._home = home
 
     def __enter__(self) -> Self:
-        self._openers.start(_in_background)
+        self._openers.start(follow_parent)
         self.opener: Opener = self._openers.Opener()  # type: ignore[attr-defined]
         threading.Thread(target=self._load_opener, daemon=True).start()
         self.queues.start(follow_parent)
@@ -64,21 +69,21 @@ class Processes:
 
 
 def follow_parent() -> None:
-    """Leaves Ctrl-C to the parent, and ends this process however the parent ends."""
+    """Leaves Ctrl-C to the parent, and ends this process however the parent ends.
+
+    Meanwhile it gives freed memory back to the system.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
-            parent.join()
+            while parent.is_alive():
+                parent.join(TRIM_SECONDS)
+                if sys.platform == "linux":  # glibc would keep up to 200 MB of freed pages
+                    ctypes.CDLL(None).malloc_trim(0)
             os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def _in_background() -> None:
-    follow_parent()
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
 
 
 def _wait_for_work(pipe: Connection) -> None:

@@ -7,11 +7,9 @@ from typing import Any
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot_server.api import StoreAnalyses, Task, Unread
+from reviewbot_server.api import STEP, StoreAnalyses, Task, Unread
 from reviewbot_server.reports import ExamplesRequest
 from reviewbot_server.scheduler import Scheduler
-
-STEP = 12  # reviews, which is how long a person's request may have to wait
 
 
 class Reading:

@@ -13,10 +13,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reviewbot.errors import ReviewbotError
-from reviewbot_server.api import Gist, Prepare, Read, Reload, StoreAnalyses, Task, Warm
+from reviewbot.reviews import Review
+from reviewbot_server.api import (
+    STEP,
+    Describe,
+    Gist,
+    Prepare,
+    Read,
+    Reload,
+    StoreAnalyses,
+    Task,
+    Warm,
+)
 from reviewbot_server.protocol import CompleteRequest, DraftInput, TailorRequest
 
-STEP = 32  # reviews that are analysed or read at once for a request
+LONG = 2  # the rank from which a task may take long
+LOOK_AGAIN = 0.005  # seconds
 # While someone types, other work starts only just after a completion, and so ends before the next.
 NEXT_KEY_SECONDS = 0.3
 IDLE_SECONDS, IDLE_AFTER_TYPING = 0.25, 3
@@ -112,7 +124,7 @@ class Scheduler(FairQueue):
 
         super().__init__(call_all, batch, lambda task: isinstance(task, DraftInput | Prepare))
         self.busy_until = self.typed_at = -math.inf
-        self.expected = 0
+        self.expected: list[object] = []  # a client for each of its requests that is under way
         self.typed, self.after_key = asyncio.Event(), False
         self.reloads: dict[str, asyncio.Task[None]] = {}
 
@@ -120,17 +132,22 @@ class Scheduler(FairQueue):
         if typing := isinstance(task, CompleteRequest):
             self.typed_at = time.monotonic()
             self.typed.set()
-        with self.expecting_work(IDLE_AFTER_TYPING if typing else IDLE_SECONDS):
+        with self.expecting_work(client, IDLE_AFTER_TYPING if typing else IDLE_SECONDS):
             return await super().do(client, task, _rank(task))
 
     async def do_in_steps(
-        self, client: object, task: Task, step: type[Read] | type[StoreAnalyses]
+        self, client: object, task: Task, step: type[Read | StoreAnalyses]
     ) -> Any:
         """Do a task that may first return reviews to work through, with others in between."""
         while isinstance(result := await self.do(client, task), list):
-            for start in range(0, len(result), STEP):
-                await self.do(client, step(result[start : start + STEP]))
+            await self.do_for(client, result, step)
         return result
+
+    async def do_for(
+        self, client: object, reviews: Sequence[Review], step: type[Read | StoreAnalyses | Describe]
+    ) -> list[Any]:
+        parts = (reviews[start : start + STEP] for start in range(0, len(reviews), STEP))
+        return [await self.do(client, step(part)) for part in parts]
 
     async def do_when_idle(self, task: Task) -> Any:
         """Do a task that nobody waits for, once no client has had one for a moment."""
@@ -140,13 +157,13 @@ class Scheduler(FairQueue):
         return await super().do(None, task, _rank(task))
 
     @contextmanager
-    def expecting_work(self, pause: float = IDLE_SECONDS) -> Iterator[None]:
-        """Keep idle work from starting, until a `pause` after this."""
-        self.expected += 1
+    def expecting_work(self, client: object, pause: float = IDLE_SECONDS) -> Iterator[None]:
+        """Hold back others' long work meanwhile, and idle work until a `pause` after this."""
+        self.expected.append(client)
         try:
             yield
         finally:
-            self.expected -= 1
+            self.expected.remove(client)
             self.busy_until = max(self.busy_until, time.monotonic() + pause)
 
     def reload_soon(self, app: str) -> None:
@@ -167,7 +184,8 @@ class Scheduler(FairQueue):
         await self.warm(app)
 
     async def _next_batch(self) -> list[tuple[Share, Waiting]]:
-        first = self._first()
+        while (first := self._first()) and first[1].rank >= LONG and self._owed(first[0]):
+            await asyncio.sleep(LOOK_AGAIN)
         left = self.typed_at + NEXT_KEY_SECONDS - time.monotonic()
         if first and first[1].rank >= 0 and left > 0 and not self.after_key:
             self.typed.clear()
@@ -177,11 +195,16 @@ class Scheduler(FairQueue):
         self.after_key = bool(batch) and batch[0][1].rank < 0
         return batch
 
+    def _owed(self, share: Share) -> bool:
+        """Tell whether a client that has used less needs the cores for its opening."""
+        others = (self.shares.get(client, Share()) for client in self.expected)
+        return any(not other.waiting and other.lately < share.lately for other in others)
+
 
 def _rank(task: Task) -> int:
     """Put first what a person is waiting for, and finish a review before beginning many more."""
     if isinstance(task, CompleteRequest):
         return -1
-    if isinstance(task, DraftInput | TailorRequest | Gist):
+    if isinstance(task, DraftInput | TailorRequest | Gist | Reload):
         return 0
-    return 1 if isinstance(task, Prepare) else 3 if isinstance(task, StoreAnalyses | Read) else 2
+    return 1 if isinstance(task, Prepare) else LONG + isinstance(task, StoreAnalyses | Read)

@@ -7,6 +7,7 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -30,7 +31,16 @@ from reviewbot_server import (
     reports,
     teaching,
 )
-from reviewbot_server.api import FinishTailoring, Gist, Prepare, Prepared, Read, StoreAnalyses
+from reviewbot_server.api import (
+    Describe,
+    FinishTailoring,
+    Gist,
+    Prepare,
+    Prepared,
+    Read,
+    Reload,
+    StoreAnalyses,
+)
 from reviewbot_server.openings import Openings
 from reviewbot_server.port import VERSION
 from reviewbot_server.protocol import Done, DraftReady, Failure, Hello, Job, Response, Translation
@@ -98,7 +108,11 @@ class Connection:
                 return [DraftReady(id=request.id, draft=draft), Done(id=request.id)]
             case teaching.SurveyRequest():
                 return [await self.scheduler.do_in_steps(self, request, Read)]
-            case protocol.QueueRequest() | reports.ReportRequest() | reports.ExamplesRequest():
+            case protocol.QueueRequest():
+                ranked = await self.scheduler.do_in_steps(self, request, StoreAnalyses)
+                parts = await self.scheduler.do_for(self, ranked.most_urgent, Describe)
+                return [Done(id=request.id, queue=[*chain(*parts)], waiting=ranked.waiting)]
+            case reports.ReportRequest() | reports.ExamplesRequest():
                 return [await self.scheduler.do_in_steps(self, request, StoreAnalyses)]
             case _ if isinstance(request, edits.Write):
                 # Shielded, since closing the page must not take back what was already sent.
@@ -144,9 +158,11 @@ class Connection:
         return [*drafts, Done(id=request.id, triage=found.triage, limit=found.limit)]
 
     async def _open(self, prepared: Prepared) -> None:
-        if prepared.opening:
-            with self.scheduler.expecting_work():
-                await self.services.openings.do(self, prepared.opening)
+        """Have the opening written, while the worker loads any change to the app."""
+        if opening := prepared.opening:
+            with self.scheduler.expecting_work(self):
+                loading = self.scheduler.do(self, Reload(opening[0].app))
+                await asyncio.gather(self.services.openings.do(self, opening), loading)
 
     async def _browse(self, request: browsing.Question) -> browsing.Result:
         services, gist = self.services, None

@@ -28,7 +28,7 @@ from reviewbot.reviews import Progress, no_progress
 WIDTH = 384
 MAX_TOKENS = 128
 START, END, UNKNOWN = 0, 2, 3
-CPU_BATCH_TOKENS = 384  # more would outgrow the CPU's cache
+CPU_BATCH_TOKENS = 768  # more would outgrow the CPU's cache
 GPU_BATCH_TOKENS = 8192
 WORD_LAYERS = 9  # words are read after this many layers; later ones blur them into the sentence
 PIECE_TABLE = "embeddings.word_embeddings.weight"

@@ -4,12 +4,15 @@ The category and the rating come before the review's words, as in the paper's eq
 CTranslate2 runs it in 8 bits, and cannot add a vector to every word as equation 10 does.
 """
 
+import math
+import os
 import re
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +22,10 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.reviews import Review
 
 PIECES = "spiece.model"
-BATCH = 32
+BATCH = 16
+# A step of decoding is too short to share among many threads, so each half of the cores takes its
+# own batches. The halves share the weights.
+REPLICAS, MOST_THREADS = 2, 4
 REMEMBERED = 500  # openings
 MAX_REVIEW_PIECES = 144
 MAX_OPENING_PIECES = 40
@@ -88,10 +94,11 @@ class _Model:
         from ctranslate2 import Translator
 
         self.folder = folder
+        threads = max(1, min(MOST_THREADS, (os.cpu_count() or 1) // REPLICAS))
         try:
             self.pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
             # Its CUDA build needs other libraries than torch brings, so it stays on the CPU.
-            self.translator = Translator(str(folder))
+            self.translator = Translator(str(folder), inter_threads=REPLICAS, intra_threads=threads)
         except (OSError, RuntimeError, ValueError) as error:
             raise ReviewbotError(
                 f"The opening model in {folder} is damaged. Delete it and run `reviewbot download`."
@@ -100,24 +107,26 @@ class _Model:
     def write(self, reviews: Sequence[Review], category: str) -> list[list[Written]]:
         sources = [source_pieces(self.pieces, review, category) for review in reviews]
         order = sorted(range(len(sources)), key=lambda row: len(sources[row]))  # to pad least
-        written: dict[int, list[Written]] = {}
-        for rows in (order[start : start + BATCH] for start in range(0, len(order), BATCH)):
-            written.update(zip(rows, self._batch([sources[row] for row in rows]), strict=True))
-        return [written[row] for row in range(len(sources))]
-
-    def _batch(self, sources: list[list[str]]) -> list[list[Written]]:
+        size = min(BATCH, math.ceil(len(order) / REPLICAS))
+        parts = [order[start : start + size] for start in range(0, len(order), size)]
         steps: list[list[float]] = [[] for _ in sources]
-        results = self.translator.translate_batch(
-            sources,
-            beam_size=1,
-            max_decoding_length=MAX_OPENING_PIECES,
-            return_scores=True,
-            callback=lambda step: steps[step.batch_id].append(step.log_prob),
-        )
-        return [
-            self._wordings(result.hypotheses[0], found)
-            for result, found in zip(results, steps, strict=True)
-        ]
+
+        def note(rows: list[int], step: Any) -> None:
+            steps[rows[step.batch_id]].append(step.log_prob)
+
+        futures: dict[int, Any] = {}
+        for rows in parts:
+            started = self.translator.translate_batch(
+                [sources[row] for row in rows],
+                asynchronous=True,
+                beam_size=1,
+                max_decoding_length=MAX_OPENING_PIECES,
+                return_scores=True,
+                callback=partial(note, rows),
+            )
+            futures.update(zip(rows, started, strict=True))
+        pieces = [futures[row].result().hypotheses[0] for row in range(len(sources))]
+        return list(map(self._wordings, pieces, steps))
 
     def _wordings(self, pieces: list[str], log_probabilities: list[float]) -> list[Written]:
         whole = Written(self.pieces.decode(pieces), tuple(log_probabilities))
