@@ -10,6 +10,7 @@ from reviewbot.drafting.pipeline import Pipeline
 from reviewbot.models.download import prepare_opener
 from reviewbot.models.opener import Opener
 from reviewbot.reviews import Review
+from reviewbot.sources.reviews import read_file
 from support.product import SAMPLE, Server, write_csv
 from support.sockets import CRASH, ask, paired, receive, send
 
@@ -100,6 +101,17 @@ def test_the_socket_streams_what_is_certain_first_and_ends_as_the_command_does(o
         first, *rest = (receive(socket) for _ in range(len(plain) + 1))
     assert (first["type"], first["triage"], rest) == ("triage", plain[-1]["triage"], plain)
     assert rest[0]["draft"]["source"] == "saved"
+
+
+def test_openings_in_a_batch_are_those_written_singly(openings):
+    reviews = [*read_file(SAMPLE / "inbox.csv").reviews]
+    together, opener = Opener().write(openings, reviews, ""), Opener()
+    alone = [opener.write(openings, [review], "")[0] for review in reviews]
+    assert len({each[0].text for each in alone}) > 3
+    same = [(a[0], b[0]) for a, b in zip(together, alone, strict=True) if a[0].text == b[0].text]
+    assert len(same) >= len(reviews) - 1  # rounding can tip a close call
+    for ours, plain in same:
+        assert ours.log_probabilities == pytest.approx(plain.log_probabilities, abs=0.2)
 
 
 def test_a_freed_opening_model_loads_again(openings):

@@ -248,7 +248,7 @@ def test_a_complaint_gets_no_cheer_and_no_ending_without_its_invitation(recalled
 
 
 @pytest.mark.parametrize(
-    "review", read_file(SAMPLE / "inbox.csv").reviews, ids=lambda r: r.text[:20]
+    "review", [*read_file(SAMPLE / "inbox.csv").reviews], ids=lambda r: r.text[:20]
 )
 def test_no_draft_begins_in_mid_thought_or_regrets_someone_elses_plant(texts, review):
     faulty = r"^(If you can|Write to|Please|Could you)|sorry about your plant"
