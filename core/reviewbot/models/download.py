@@ -1,5 +1,6 @@
 """Finds the pretrained models, and downloads them."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -13,6 +14,7 @@ from reviewbot.errors import ReviewbotError
 from reviewbot.settings import Settings, cache_folder
 
 ADAPTER = files("reviewbot.models") / "weights/opener.safetensors"
+WEIGHTS = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Pretrained:
     repository: str
     revision: str
     files: tuple[str, ...]
+    size: int  # of the weights
+    sha256: str
     variable: str  # names a folder that has the files, for a machine with no network
 
     @property
@@ -57,28 +61,63 @@ class Pretrained:
             paths = [
                 hf_hub_download(self.repository, name, revision=self.revision)
                 for name in self.files
+                if name != WEIGHTS
             ]
+            self._download_weights(folder := Path(paths[0]).parent)
+        except ReviewbotError:
+            raise
         except Exception as error:  # the hub's HTTP library, and so its errors, vary by version
             raise ReviewbotError(
                 f"The {self.name} could not be downloaded ({type(error).__name__}).\n"
                 f"Check the connection, or copy {', '.join(self.files)} from "
                 f"{self.page} into a folder and set {self.variable} to it."
             ) from error
-        return Path(paths[0]).parent
+        return folder
+
+    def _download_weights(self, folder: Path) -> None:
+        """Go on from what an earlier command got, which `hf_hub_download` would throw away."""
+        from filelock import FileLock
+        from huggingface_hub import hf_hub_url
+        from huggingface_hub.file_download import http_get
+        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+        whole, part = folder / WEIGHTS, folder / f"{WEIGHTS}.part"
+        with FileLock(folder / f"{WEIGHTS}.lock"):
+            if whole.exists():
+                return
+            with part.open("a+b") as file:
+                http_get(
+                    hf_hub_url(self.repository, WEIGHTS, revision=self.revision),
+                    file,
+                    resume_size=file.tell(),
+                    headers=build_hf_headers(),
+                    expected_size=self.size,
+                    displayed_filename=self.name,
+                )
+                file.seek(0)
+                intact = hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+            if not intact:
+                part.unlink()
+                raise ReviewbotError(f"The {self.name} arrived damaged. Run the command again.")
+            part.replace(whole)
 
 
 ENCODER = Pretrained(
     "sentence encoder (480 MB)",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    ("config.json", "sentencepiece.bpe.model", "model.safetensors"),
+    ("config.json", "sentencepiece.bpe.model", WEIGHTS),
+    470_641_600,
+    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
     "REVIEWBOT_ENCODER",
 )
 OPENER_BASE = Pretrained(
     "opening model (990 MB)",
     "google/flan-t5-base",
     "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-    ("config.json", "spiece.model", "tokenizer.json", "tokenizer_config.json", "model.safetensors"),
+    ("config.json", "spiece.model", "tokenizer.json", "tokenizer_config.json", WEIGHTS),
+    990_345_061,
+    "1dfb70afdcedceb9f9fae2f9b68e004ad934361fb35b9b2bd50b45ea90790fc8",
     "REVIEWBOT_OPENER",
 )
 

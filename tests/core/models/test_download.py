@@ -13,6 +13,7 @@ from reviewbot.models.download import ENCODER
 
 FILES, REPOSITORY, REVISION = ENCODER.files, ENCODER.repository, ENCODER.revision
 NEWER = "f" * 40
+WEIGHTS = f"{REVISION} model.safetensors".encode()
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -21,8 +22,9 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         *_, revision, name = self.path.split("/")
         commit = NEWER if revision == "main" else revision
-        self.content = f"{commit} {name}".encode()
-        self.send_response(200 if name in FILES else 404)
+        start = int(self.headers.get("Range", "").strip("bytes=-") or 0)
+        self.content = f"{commit} {name}".encode()[start:]
+        self.send_response(404 if name not in FILES else 206 if start else 200)
         self.send_header("X-Repo-Commit", commit)
         self.send_header("ETag", hashlib.sha1(self.content).hexdigest())
         self.send_header("Content-Length", str(len(self.content)))
@@ -31,13 +33,15 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_HEAD()
         self.wfile.write(self.content)
+        self.server.sent += [self.content] if self.path.endswith(FILES) else []
 
 
 @pytest.fixture
 def hub():
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}"
+        server.sent = []
+        yield server
         server.shutdown()
 
 
@@ -71,14 +75,44 @@ def test_another_revision_in_the_cache_is_never_used(cache):
     assert ENCODER.present() is None
 
 
-def test_an_empty_cache_gets_the_pinned_revision_and_then_works_offline(cache, hub):
-    # In its own process, since the library reads its endpoint when it is imported.
-    code = "from reviewbot.models.download import ENCODER; print(ENCODER.folder())"
-    variables = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "0"}
-    variables |= {"HF_HOME": str(cache / "home"), "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", code], env=os.environ | variables, text=True
+def download(cache, hub):
+    """Run in its own process, since the library reads its endpoint when it is imported."""
+    weights = f"size={len(WEIGHTS)}, sha256={hashlib.sha256(WEIGHTS).hexdigest()!r}"
+    code = (
+        "from dataclasses import replace; from reviewbot.models.download import ENCODER; "
+        f"print(replace(ENCODER, {weights}).folder())"
     )
-    folder = Path(printed.strip())
+    variables = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_OFFLINE": "0"}
+    variables |= {"HF_HUB_CACHE": str(cache), "HF_HOME": str(cache / "home")}
+    variables |= {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
+    return subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | variables, text=True, capture_output=True
+    )
+
+
+def test_an_empty_cache_gets_the_pinned_revision_and_then_works_offline(cache, hub):
+    folder = Path(download(cache, hub).stdout.strip())
     assert [(folder / name).read_text() for name in FILES] == [f"{REVISION} {n}" for n in FILES]
     assert ENCODER.folder() == folder
+
+
+def cut_off(cache, content):
+    weights = cache_main_branch(cache, REVISION) / "model.safetensors"
+    weights.rename(f"{weights}.part").write_bytes(content)
+    assert ENCODER.present() is None
+    return weights
+
+
+@pytest.mark.parametrize("got", [10, len(WEIGHTS)])
+def test_a_download_that_was_cut_off_fetches_only_the_rest(cache, hub, got):
+    weights = cut_off(cache, WEIGHTS[:got])
+    download(cache, hub)
+    assert (weights.read_bytes(), b"".join(hub.sent)) == (WEIGHTS, WEIGHTS[got:])
+
+
+def test_damaged_weights_are_refused_and_fetched_again(cache, hub):
+    weights = cut_off(cache, b"damaged")
+    assert "arrived damaged" in download(cache, hub).stderr
+    assert ENCODER.present() is None
+    download(cache, hub)
+    assert weights.read_bytes() == WEIGHTS
