@@ -27,7 +27,7 @@ def measure(app: Path, assistant: Assistant) -> list[list[float]]:
     key = json.loads((app / "answers.json").read_bytes())
     history = read_file(app / "history-200.csv").reviews
     pairs = [Pair(review, review.reply) for review in history if review.reply]
-    name, embeddings = pairs[0].review.app, assistant.embed(pairs)
+    name, embeddings = pairs[0].review.app, assistant.histories.embed(pairs)
     inbox = list(read_file(app / "inbox.csv").reviews)
     analyses = assistant.analyse([replace(review, app=name, author="") for review in inbox])
     real = []
@@ -38,7 +38,7 @@ def measure(app: Path, assistant: Assistant) -> list[list[float]]:
     rows = []
     for size in SIZES:
         newest = slice(len(pairs) - size, None)
-        voice = assistant.voice(History(name, tuple(pairs[newest])))
+        voice = assistant.histories.voice(History(name, tuple(pairs[newest])))
         offered = Pipeline(voice, embeddings[newest], None).draft(analyses)
         texts = [[" ".join(draft.text.split()) for draft in drafts] for drafts in offered]
         scores = score(texts, real, [analysis.rating for analysis in analyses])

@@ -77,7 +77,7 @@ def train_baseline(
 
 def rows(assistant: Assistant, app: str) -> Iterator[Row]:
     voice, device = assistant.pipeline(app).voice, assistant.device
-    vectors = vectors_of(assistant.embed(voice.history.pairs))
+    vectors = vectors_of(assistant.histories.embed(voice.history.pairs))
     trainer = Trainer(voice, vectors, device)
     examples = list(trainer.examples(len(vectors) - HELD_BACK).values())
     training, validation, model = examples[:-HELD_BACK], examples[-HELD_BACK:], trainer.bundle.model

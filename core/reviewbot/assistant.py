@@ -1,18 +1,16 @@
 """`Assistant`, the only way to the models: it analyses, drafts, completes and tailors."""
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from reviewbot import fitted
+from reviewbot.caches import APPS_IN_MEMORY, AppCache, kept_vectors
 from reviewbot.database import Database
 from reviewbot.database.analyses import Summary, keep_summaries, summaries
 from reviewbot.drafting import chat
@@ -24,32 +22,26 @@ from reviewbot.drafting.openings import write_openings
 from reviewbot.drafting.pipeline import Pipeline
 from reviewbot.drafting.reports import Report, Reports, reply_of, searched
 from reviewbot.drafting.tailoring import EXAMPLES, Tailoring
-from reviewbot.drafting.voice import Voice
 from reviewbot.errors import ReviewbotError
+from reviewbot.histories import Histories
 from reviewbot.issues import Issue
 from reviewbot.models import versions
 from reviewbot.models.arrays import Floats
-from reviewbot.models.bundle import Bundle
-from reviewbot.models.classifiers import ReviewClassifier, SentenceClassifier
+from reviewbot.models.classifiers import ReviewClassifier
 from reviewbot.models.device import choose_device, gpu_errors
 from reviewbot.models.download import ENCODER, opener_folder
-from reviewbot.models.encoder import WIDTH, Encoder
-from reviewbot.models.kinds import Classified
+from reviewbot.models.encoder import Encoder
 from reviewbot.models.opener import Opener
 from reviewbot.models.problems import ProblemMatcher, topic_gist
-from reviewbot.profile import History, Rules
-from reviewbot.reviews import SUBJECTS, Earlier, Pair, Progress, Review, digest, no_progress
+from reviewbot.reviews import Earlier, Progress, Review, digest, no_progress
 from reviewbot.settings import Settings
 from reviewbot.text.names import Names
 from reviewbot.triage.analysis import RULES_VERSION, Analyser, Analysis, recently_edited, urgency
 from reviewbot.triage.helpfulness import Ranker
 
-APPS_IN_MEMORY = 3
 BATCH = 64
 STORED_TOGETHER = 500  # analyses; Ctrl-C loses at most so many
 AUDITED = 200  # reviews
-
-Value = TypeVar("Value")
 
 
 class Assistant:
@@ -72,11 +64,9 @@ class Assistant:
         with gpu_errors(self.device):
             self.encoder = Encoder(ENCODER.folder(), self.device)
             self.analyser = Analyser(self.encoder, ReviewClassifier.shipped(self.device))
-            self.sentence_classifier = SentenceClassifier.shipped(self.device)
+            self.histories = Histories(database, self.analyser, warn)
         self.opener, self._threads = opener or Opener(), torch.get_num_threads()
         threadpool_limits(1, "blas")  # NumPy's idle threads would spin, and so slow torch's own
-        self._unsaved: dict[str, tuple[tuple[int, Rules], Pipeline]] = {}
-        self._pipelines = AppCache[Pipeline]()
         self._rankers = AppCache[Ranker]()
         self._declared = AppCache[Declared]()
         self._reported: dict[Review, Analysis] = {}  # so that a decision need not wait for them
@@ -265,8 +255,10 @@ class Assistant:
         """Return the matcher's row for each text. The database keeps them for the next time."""
         keys = self._reading_keys(texts)
         with gpu_errors(self.device):
-            rows = self._kept(
-                dict(zip(keys, texts, strict=True)), lambda new: self._read(new, progress)
+            rows = kept_vectors(
+                self.database,
+                dict(zip(keys, texts, strict=True)),
+                lambda new: self._read(new, progress),
             )
         return [rows[key] for key in keys]
 
@@ -357,95 +349,10 @@ class Assistant:
                 own.completer.ngrams(named)
             yield from own.past.warming() if own else ()
             self.pipeline(app)
-            self._save(app)
+            self.histories.save(app)
 
     def pipeline(self, app: str, progress: Progress = no_progress) -> Pipeline:
-        """Return the app's pipeline, fitted again if its history or profile has changed."""
-        database = self.database
-        state = database.revision(app), database.profiles.rules(app)
-
-        def load(earlier: Pipeline | None) -> Pipeline:
-            # Replies will now be published with these contacts, even if they were edited by hand.
-            database.profiles.remember(app)
-            found = None if earlier else fitted.load(database.home, app, self._fitted_by)
-            saved_for, pipeline = found or (None, earlier)
-            if pipeline:
-                pipeline.voice.filter.classify = self.classify
-            if not pipeline or saved_for != state:
-                pipeline = self._fit(database.history(app).recent(), pipeline, progress)
-                self._unsaved[app] = state, pipeline
-            pipeline.use(self.model(app))
-            if not earlier:  # a server saves later, when nobody waits
-                self._save(app)
-            return pipeline
-
-        with gpu_errors(self.device):
-            return self._pipelines.get(app, (state, versions.latest(database.home, app)), load)
-
-    def _fit(self, history: History, earlier: Pipeline | None, progress: Progress) -> Pipeline:
-        if earlier and earlier.voice.history == history:
-            return earlier
-        embeddings = self.embed(history.pairs, progress)
-        if earlier and earlier.voice.extend(history):
-            return Pipeline(earlier.voice, embeddings, None)
-        return Pipeline(self.voice(history, progress), embeddings, None)
-
-    def _save(self, app: str) -> None:
-        state, pipeline = self._unsaved.pop(app, (None, None))
-        # After an erase, it would put the erased words back on disk.
-        if state and pipeline and pipeline.own and state[0] == self.database.revision(app):
-            fitted.save(self.database.home, app, self._fitted_by, state, pipeline)
-
-    @property
-    def _fitted_by(self) -> tuple[str, bool]:
-        return self.device.type, self.encoder.rounded
-
-    def voice(self, history: History, progress: Progress = no_progress) -> Voice:
-        """Read a history, and keep the sentences that may be said again."""
-        with gpu_errors(self.device):
-            voice = Voice(history, partial(self.classify, progress=progress))
-        voice.filter.classify = self.classify  # the progress bar does not outlive this call
-        return voice
-
-    def classify(self, texts: Sequence[str], progress: Progress = no_progress) -> list[Classified]:
-        """Find the kinds of past sentences. The database keeps them for the next time."""
-        classifier = self.sentence_classifier
-        version = digest(classifier.out.bias.tolist())
-        rows = self._kept(
-            {digest(version, text): text for text in texts},
-            lambda new: classifier.read(self.encoder, new, progress),
-        )
-        return [Classified.of(rows[digest(version, text)]) for text in texts]
-
-    def model(self, app: str) -> Bundle | None:
-        """Load the app's active TRRGen, if it has one."""
-        folder = versions.latest(self.database.home, app)
-        try:
-            return Bundle.load(folder, self.device) if folder else None
-        except ReviewbotError as error:
-            if not self.warn:
-                raise
-            self.warn(f"{error} Until then, drafts come from your past replies alone.")
-            return None
-
-    def embed(self, pairs: Sequence[Pair], progress: Progress = no_progress) -> Floats:
-        """Return the embeddings of past reviews. The database keeps them for the next time."""
-        keys = [digest(self.analyser.version, pair.rating, pair.review.text) for pair in pairs]
-        reviews = {key: pair.review for key, pair in zip(keys, pairs, strict=True)}
-        rows = self._kept(reviews, lambda new: self.analyser.embed(new, progress))
-        return np.array([rows[key] for key in keys], np.float32).reshape(-1, WIDTH + len(SUBJECTS))
-
-    def _kept(
-        self, inputs: Mapping[str, Value], compute: Callable[[list[Value]], Iterable[Floats]]
-    ) -> dict[str, Floats]:
-        """Return a vector for each key, and compute only those that the database lacks."""
-        kept = self.database.vectors(inputs)
-        if new := [key for key in inputs if key not in kept]:
-            rows = (row.astype("<f2") for row in compute([inputs[key] for key in new]))
-            fresh = {key: row.tobytes() for key, row in zip(new, rows, strict=True)}
-            self.database.keep_vectors(fresh)
-            kept |= fresh
-        return {key: np.frombuffer(row, "<f2").astype(np.float32) for key, row in kept.items()}
+        return self.histories.pipeline(app, progress)
 
     def _summaries(self, reviews: Sequence[Review]) -> dict[int | None, Summary]:
         stored = summaries(self.database.connection, {review.app for review in reviews})
@@ -483,23 +390,6 @@ class Assistant:
             )
 
         return self._rankers.get(app, self._ranker_state(app), load)
-
-
-class AppCache(Generic[Value]):
-    """An LRU cache with one value for each app, built again when its `state` changes."""
-
-    def __init__(self) -> None:
-        self._entries: OrderedDict[str, tuple[object, Value]] = OrderedDict()
-
-    def get(self, app: str, state: object, build: Callable[[Value | None], Value]) -> Value:
-        """`build` is given the outdated value, if there is one."""
-        entry = self._entries.pop(app, None)
-        if entry is None or entry[0] != state:
-            entry = state, build(entry[1] if entry else None)
-        self._entries[app] = entry
-        if len(self._entries) > APPS_IN_MEMORY:
-            self._entries.popitem(last=False)
-        return entry[1]
 
 
 def _by_urgency(reviews: Sequence[Review], known: Mapping[int | None, Summary]) -> list[Review]:

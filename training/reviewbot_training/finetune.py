@@ -52,7 +52,11 @@ def finetune(
 
     `on_profile` is told the profile if it changed. The previous version stays active until the end.
     """
-    database, app, voice = assistant.database, history.app, assistant.voice(history, progress)
+    database, app, voice = (
+        assistant.database,
+        history.app,
+        assistant.histories.voice(history, progress),
+    )
     with gpu_errors(assistant.device):
         start = Bundle.load(base, assistant.device) if base else None
         if (profile := filled_profile(voice)) != history.profile:
@@ -61,10 +65,12 @@ def finetune(
         ranking = adapt(database, app, assistant.encoder, progress)
         if len(voice.usable) < MIN_PAIRS:
             return Finetuned(len(voice.usable), ranking)
-        embeddings, cut = assistant.embed(history.pairs, progress), _held_back_from(voice)
+        embeddings, cut = assistant.histories.embed(history.pairs, progress), _held_back_from(voice)
         trainer = Trainer(voice, vectors_of(embeddings), assistant.device, start)
         trainer.fit(cut, progress)
-        earlier = Pipeline(assistant.voice(history.before(cut)), embeddings[:cut], trainer.bundle)
+        earlier = Pipeline(
+            assistant.histories.voice(history.before(cut)), embeddings[:cut], trainer.bundle
+        )
         report = evaluate(voice, earlier, assistant, progress)
         trainer.fit_newest(progress)
     with versions.new_version(database.home, app) as folder:
@@ -77,7 +83,7 @@ def finetune(
 
 def trial_run(assistant: Assistant, history: History, progress: Progress = no_progress) -> Report:
     """Fine-tune without the newest pairs, and score the drafts on those. Nothing is saved."""
-    voice = assistant.voice(history, progress)
+    voice = assistant.histories.voice(history, progress)
     if len(voice.usable) < MIN_PAIRS:
         raise ReviewbotError(
             f"An evaluation needs {MIN_PAIRS} replies that are safe to reuse, and there are "
@@ -85,8 +91,8 @@ def trial_run(assistant: Assistant, history: History, progress: Progress = no_pr
         )
     cut = _held_back_from(voice)
     with gpu_errors(assistant.device):
-        earlier = assistant.voice(history.before(cut))
-        embeddings = assistant.embed(history.pairs, progress)
+        earlier = assistant.histories.voice(history.before(cut))
+        embeddings = assistant.histories.embed(history.pairs, progress)
         trainer = Trainer(earlier, vectors_of(embeddings[:cut]), assistant.device)
         trainer.fit(_held_back_from(earlier), progress)
         trainer.fit_newest(progress)

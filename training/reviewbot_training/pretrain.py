@@ -27,7 +27,7 @@ def pretrain(
 ) -> tuple[Bundle, Result]:
     voices = []
     for history in histories:
-        voices.append(assistant.voice(history.recent(PAIRS_PER_APP), progress))
+        voices.append(assistant.histories.voice(history.recent(PAIRS_PER_APP), progress))
         progress("Masking replies", len(voices), len(histories))
     if sum(len(voice.usable) for voice in voices) < MIN_PAIRS:
         raise ReviewbotError(f"Training needs {MIN_PAIRS} usable replies. Import more.")
@@ -36,7 +36,7 @@ def pretrain(
     with gpu_errors(assistant.device):
         examples: list[Example] = []
         for voice in voices:
-            vectors = vectors_of(assistant.embed(voice.history.pairs, progress))
+            vectors = vectors_of(assistant.histories.embed(voice.history.pairs, progress))
             category = categories.index(voice.history.profile.category)
             vocabulary = Vocabulary(subwords, slots_for(voice))
             examples += examples_of(voice, vectors, vocabulary, category, len(vectors)).values()

@@ -105,7 +105,7 @@ def _models(home: Path) -> str:
         assistant.analyse([Review("Thanks", 5, app) for app in database.apps() or [DEFAULT_APP]])
         if folder := opener_folder(home):
             assistant.opener.load(folder)
-        trained = [app for app in database.apps() if assistant.model(app)]
+        trained = [app for app in database.apps() if assistant.histories.model(app)]
     return f"they load; {count(len(trained), 'app')} trained"
 
 

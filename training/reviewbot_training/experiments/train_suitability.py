@@ -47,9 +47,9 @@ def read_judged(assistant: Assistant, data: Path, path: Path) -> Iterator[Judged
 
 def pipeline_for(assistant: Assistant, history: History) -> Pipeline:
     """Build a pipeline with no TRRGen of its own, and the contacts that `finetune` would find."""
-    voice = assistant.voice(history)
+    voice = assistant.histories.voice(history)
     voice.filter.contacts = Contacts(Rules(profile=filled_profile(voice)))
-    return Pipeline(voice, assistant.embed(history.pairs), None)
+    return Pipeline(voice, assistant.histories.embed(history.pairs), None)
 
 
 def _judged(
