@@ -15,12 +15,12 @@ from reviewbot.bulk import Proposal, from_drafts, from_text
 from reviewbot.drafting.draft import Change, Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import Conflict, Inbox
-from reviewbot.reporting.catalogue import Catalogue
 from reviewbot.reporting.groups import Group, groups_of
 from reviewbot.reviews import Review
 from reviewbot.settings import Settings
 from reviewbot.triage.analysis import Analysis
 from reviewbot_cli.cards import describe_checks, drafts_card, review_card
+from reviewbot_cli.notices import catalogue_of
 from reviewbot_cli.terminal import ask, count, plain, progress_bars, say, screen
 
 KEYS = "1 2 3 approve · e2 edit · w write · s skip · n needs no reply · u undo · q quit"
@@ -159,8 +159,7 @@ class Dialogue:
                 ]
 
     def _groups(self, app: str, analyses: Sequence[Analysis]) -> list[Group]:
-        with progress_bars() as progress:
-            return groups_of(analyses, Catalogue(self.assistant, app, progress=progress))
+        return groups_of(analyses, catalogue_of(self.inbox.database, app, self.assistant))
 
     def together(self, drafted: Sequence[tuple[Analysis, list[Draft]]], yes: bool = False) -> None:
         """Show every review beside its first draft, and decide on them at once."""

@@ -75,17 +75,17 @@ def draft_resumably(database: Database, reviews: Sequence[Review], journal: Path
     def mark(review: Review) -> str:
         return digest(state(review.app), review)
 
-    known = _read_journal(journal)
-    done = [
-        _drafted(r, known[mark(r)], known[mark(r)]["drafts"]) for r in reviews if mark(r) in known
-    ]
+    known, done, rest = _read_journal(journal), [], []
+    for review in reviews:
+        if row := known.get(mark(review)):
+            done.append(_drafted(review, row, row["drafts"]))
+        else:
+            rest.append(review)
     if done:
         say(f"Going on after the {count(len(done), 'review')} in {journal.name}.")
     with journal.open("a", encoding="ascii", buffering=1) as file:
         file.write("\n" if known else "")  # its last line may be cut off
-        for analysis, drafts in draft_reviews(
-            database, [r for r in reviews if mark(r) not in known]
-        ):
+        for analysis, drafts in draft_reviews(database, rest):
             line = {"mark": mark(analysis.review), **json_line(analysis, drafts)}
             file.write(json.dumps(line | {"why": list(map(vars, analysis.why))}) + "\n")
             done.append((analysis, drafts))

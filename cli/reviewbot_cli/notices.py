@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from reviewbot.database import Database
-from reviewbot.database.syncs import play_deadline
+from reviewbot.database.syncs import PLAY_LISTS, play_deadline
 from reviewbot.reviews import DAY, day_of, now
 from reviewbot_cli.terminal import progress_bars, say
 
@@ -60,7 +60,7 @@ def remind(database: Database, apps: Sequence[str]) -> None:
             when = "now" if deadline < now() + DAY else f"before {day_of(deadline)}"
             say(
                 f"Run `reviewbot sync` {when}. Google Play lists only a week of reviews, and {app} "
-                f"was last synced on {day_of(deadline - 7 * DAY)}. "
+                f"was last synced on {day_of(deadline - PLAY_LISTS)}. "
                 "`reviewbot settings --sync-hours 12` lets the server do it.",
                 "yellow",
             )

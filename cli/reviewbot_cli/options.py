@@ -35,6 +35,7 @@ ColumnNames = Annotated[
 ]
 Port = Annotated[int, typer.Option(min=1024, max=65535, help="The server's port on 127.0.0.1.")]
 Ids = Annotated[list[str] | None, typer.Option("--id", help="A review's id. Repeat for more.")]
+ReplaceFile = Annotated[bool, typer.Option("--yes", help="Replace that file without asking.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 DAY = ["%Y-%m-%d"]

@@ -54,12 +54,12 @@ def progress_bars() -> Iterator[Progress]:
         def advance(label: str, done: int, total: int) -> None:
             if "REVIEWBOT_PROGRESS" in os.environ:  # the server reads these for the inbox page
                 print(f"\t{label}\t{done}\t{total}", file=sys.stderr, flush=True)
-            elif label not in tasks:
+                return
+            if label not in tasks:
                 tasks[label] = display.add_task(label)
                 if not live:
                     say(f"{label}...")
-            if label in tasks:
-                display.update(tasks[label], completed=done, total=total)
+            display.update(tasks[label], completed=done, total=total)
 
         yield advance
 

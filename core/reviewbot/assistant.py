@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from reviewbot.caches import APPS_IN_MEMORY, AppCache, kept_vectors
+from reviewbot.caches import AppCache, kept_vectors
 from reviewbot.database import Database
 from reviewbot.database.analyses import Summary, keep_summaries, summaries
 from reviewbot.drafting import chat
@@ -269,7 +269,7 @@ class Assistant:
 
     def not_read(self, texts: Sequence[Review]) -> list[Review]:
         keys = self._reading_keys(texts)
-        kept = self.database.kept_vectors(keys)
+        kept = self.database.digests_with_vectors(keys)
         return [text for text, key in zip(texts, keys, strict=True) if key not in kept]
 
     def _reading_keys(self, texts: Sequence[Review]) -> list[str]:
@@ -331,14 +331,8 @@ class Assistant:
         examples = pipeline.own.matcher.nearest_replies(analysis, EXAMPLES) if pipeline.own else []
         return Tailoring(Guard(pipeline.voice.filter, analysis), examples, draft, change)
 
-    def warm_up(self, apps: Sequence[str] = ()) -> None:
-        """Load apps ahead of time, by default the first few. Their errors wait for a request."""
-        for app in apps or self.database.apps()[:APPS_IN_MEMORY] or [self.database.choose_app()]:
-            for _ in self.warming(app):
-                pass
-
     def warming(self, app: str) -> Iterator[None]:
-        """Do `warm_up` for one app in short steps, and keep what was fitted for the next start."""
+        """Load an app in short steps, and keep it for the next start. Errors wait for a request."""
         with suppress(ReviewbotError):
             own = self.pipeline(app).own
             yield

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from reviewbot.drafting.draft import Draft
 from reviewbot.errors import ReviewbotError
 from reviewbot.inbox import reply_fault
+from reviewbot.reviews import URGENT_FLAGS
 from reviewbot.text.editing import fill
 from reviewbot.text.sentences import NAME, Sentence
 from reviewbot.triage.analysis import Analysis
@@ -51,4 +52,4 @@ def from_text(assistant: "Assistant", analysis: Analysis, text: str) -> Proposal
 
 
 def _needs_person(analysis: Analysis) -> bool:
-    return not {"safety", "legal"}.isdisjoint(analysis.likely_flags)
+    return not URGENT_FLAGS.isdisjoint(analysis.likely_flags)

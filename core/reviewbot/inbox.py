@@ -79,7 +79,7 @@ class Inbox:
     def __init__(self, database: Database, origin: str = "inbox") -> None:
         self.database, self.origin = database, origin
         self._queue = Queue(database.connection)
-        self._withdrawn: tuple[Rules, Outdated] | None = None
+        self._outdated: tuple[Rules, Outdated] | None = None
 
     def waiting(self, app: str) -> list[Review]:
         """List the reviews that have no reply and no decision, newest first."""
@@ -242,12 +242,15 @@ class Inbox:
 
     def outdated(self, app: str, text: str) -> list[str]:
         """List what the text says that the developer has since withdrawn."""
+        return self._outdated_for(app).reasons(text)
+
+    def _outdated_for(self, app: str) -> "Outdated":
         from reviewbot.drafting.statements import Outdated
 
         rules = self.database.profiles.rules(app)
-        if not self._withdrawn or self._withdrawn[0] != rules:  # it is slow to build for each text
-            self._withdrawn = rules, Outdated(rules)
-        return self._withdrawn[1].reasons(text)
+        if not self._outdated or self._outdated[0] != rules:  # it is slow to build for each text
+            self._outdated = rules, Outdated(rules)
+        return self._outdated[1]
 
     def checks(self, app: str, text: str) -> tuple["Check", ...]:
         """List what to confirm in a reply, but not in the developer's own current words."""
@@ -458,10 +461,17 @@ class Inbox:
         """Hold back the approvals that a change outdates, and end the follow-ups that it ends."""
         with self.database.transaction():
             approvals = [each for each in self.decisions(app) if each.text and not each.held]
-            before = [self.outdated(app, each.text or "") for each in approvals]
+
+            def reasons() -> list[list[str]]:
+                if not approvals:
+                    return []
+                outdated = self._outdated_for(app)
+                return [outdated.reasons(each.text or "") for each in approvals]
+
+            before = reasons()
             yield
-            for approval, known in zip(approvals, before, strict=True):
-                if new := [r for r in self.outdated(app, approval.text or "") if r not in known]:
+            for approval, known, found in zip(approvals, before, reasons(), strict=True):
+                if new := [reason for reason in found if reason not in known]:
                     self.hold(approval, new[0])
             fixed = {i.name for i in self.database.issues.of(app) if i.state is State.FIXED}
             for key, issue in self._queue.follow_ups(app).items():

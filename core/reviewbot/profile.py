@@ -16,7 +16,8 @@ from reviewbot.text.contacts import CONTACT, contact_key, contacts_in
 # The pairs that drafts draw on. The matcher's memory is quadratic in their number, and older pairs
 # would have almost no weight.
 RECENT_PAIRS = 4000
-ARTICLE, ISSUE = "the article", "known issue"  # how the name of such a source begins
+# How the name of such a source begins.
+ANSWER, ARTICLE, ISSUE = "saved answer", "the article", "known issue"
 
 
 def _contact(value: str) -> str:
@@ -60,6 +61,10 @@ class Statement(BaseModel, frozen=True, defer_build=True):
     inherited: tuple[str, ...] = ()  # its sentences that the history had first
     fate: str = ""  # continues "which ...", once it no longer holds
     limited: bool = False  # it holds for some reviews only, by more than their words
+
+    @property
+    def is_from_answer(self) -> bool:
+        return self.source.startswith(ANSWER)
 
     @property
     def is_from_article(self) -> bool:
@@ -132,7 +137,7 @@ class Answer:
 
     @property
     def label(self) -> str:
-        return f"saved answer {self.number}"
+        return f"{ANSWER} {self.number}"
 
     @property
     def expired(self) -> bool:

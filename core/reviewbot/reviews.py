@@ -22,6 +22,7 @@ SUBJECTS = (
     *("praise", "mixed", "abuse", "complaint", "unclear"),
 )
 Flag = Literal["safety", "legal", "privacy", "billing", "already_contacted", "edited"]
+URGENT_FLAGS = frozenset(("safety", "legal"))
 FLAGS: tuple[Flag, ...] = get_args(Flag)  # the most urgent first
 PREDICTED_FLAGS = FLAGS[:-1]  # "edited" comes from comparing versions
 # What else a review may say: a life is in danger now, or what a reply need not advise or ask.

@@ -224,7 +224,7 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
         return drafts
 
     def _prepare(self, request: protocol.DraftRequest | protocol.ProposeRequest) -> Prepared:
-        from reviewbot.drafting.openings import has_a_point, opened  # these import torch
+        from reviewbot.drafting.openings import has_a_point, model_input  # these import torch
 
         (analysis,) = self._analyse([review := request.review_in(self.inbox)])
         leading = []
@@ -232,7 +232,7 @@ class ReviewAPI(LitAPI):  # type: ignore[misc]
             declared = self.assistant.leading(analysis, request.declined)
             leading = self._with_approved(request, review, declared)
         category = self.inbox.database.profiles.get(review.app).category
-        opening = (opened(analysis), category) if has_a_point(analysis) else None
+        opening = (model_input(analysis), category) if has_a_point(analysis) else None
         return Prepared(Triage.of(analysis), leading, opening)
 
     def _warm(self, task: Warm) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 import uvicorn
 from starlette.websockets import WebSocket
 
+from reviewbot.caches import APPS_IN_MEMORY
 from reviewbot.database import Database
 from reviewbot_server import auth, protocol
 from reviewbot_server.browsing import Browser
@@ -23,8 +24,6 @@ from reviewbot_server.scheduler import Scheduler
 from reviewbot_server.socket import Connection, Services
 from reviewbot_server.syncing import Syncing
 from reviewbot_server.worker import Worker
-
-WARMED_APPS = 3  # as many as the worker keeps in memory
 
 
 def serve(
@@ -84,7 +83,7 @@ def serve(
 
         async def warm_up() -> None:
             with Database(home) as database:
-                apps = database.apps()[:WARMED_APPS] or [database.choose_app()]
+                apps = database.apps()[:APPS_IN_MEMORY] or [database.choose_app()]
             await asyncio.gather(*map(scheduler.warm, apps))
 
         async def run() -> None:

@@ -131,23 +131,24 @@ class Browser:
         )
         if not self._last or self._last[0] != state:
             every = [each for own in by_app for each in own]
-            self._last = state, self._select(inbox, apps, every, request, gist)
+            self._last = state, self._select(inbox, unfinished, every, request, gist)
         return self._last[1]
 
     def _select(
         self,
         inbox: Inbox,
-        apps: list[str],
+        unfinished: dict[str, dict[int | None, str]],
         every: list[Listed],
         request: ReviewsRequest,
         gist: Floats | None,
     ) -> Reviews:
+        """`unfinished` has the texts of each app that is listed."""
         listed = [each for each in every if request.state in (None, each.state)]
         scores: dict[int | None, float] = {}
-        for app in apps if request.search.strip() else ():
+        for app in unfinished if request.search.strip() else ():
             scores |= self.listings[app].scores(inbox, request.search, gist)
         passing = select(listed, request.filter, scores if request.search.strip() else None)
-        by_state, unfinished = order(request.state), {app: inbox.unfinished(app) for app in apps}
+        by_state = order(request.state)
         first = heapq.nsmallest(
             request.limit,
             passing,

@@ -65,14 +65,15 @@ class FairQueue:
         call: Callable[[Sequence[Any]], Awaitable[Sequence[Any]]],
         batch: int,
         batches: Callable[[Any], bool] = lambda _: True,
+        rank: Callable[[Any], int] = lambda _: 0,
     ) -> None:
-        self.call, self.batch, self.batches = call, batch, batches
+        self.call, self.batch, self.batches, self.rank = call, batch, batches, rank
         self.shares: dict[object, Share] = {}
         self.running: asyncio.Task[None] | None = None
 
-    async def do(self, client: object, task: Any, rank: int = 0) -> Any:
+    async def do(self, client: object, task: Any) -> Any:
         """Wait for the task's turn, and return its result."""
-        waiting = Waiting(task, rank, asyncio.get_running_loop().create_future())
+        waiting = Waiting(task, self.rank(task), asyncio.get_running_loop().create_future())
         share = self.shares.setdefault(client, Share())
         share.waiting.append(waiting)
         if not self.running or self.running.done():
@@ -122,18 +123,20 @@ class Scheduler(FairQueue):
         def call_all(tasks: Sequence[Task]) -> Awaitable[Sequence[Any]]:
             return asyncio.gather(*map(call, tasks), return_exceptions=True)
 
-        super().__init__(call_all, batch, lambda task: isinstance(task, DraftInput | Prepare))
+        super().__init__(
+            call_all, batch, lambda task: isinstance(task, DraftInput | Prepare), _rank
+        )
         self.busy_until = self.typed_at = -math.inf
         self.expected: list[object] = []  # a client for each of its requests that is under way
         self.typed, self.after_key = asyncio.Event(), False
         self.reloads: dict[str, asyncio.Task[None]] = {}
 
-    async def do(self, client: object, task: Task, rank: int = 0) -> Any:
+    async def do(self, client: object, task: Task) -> Any:
         if typing := isinstance(task, CompleteRequest):
             self.typed_at = time.monotonic()
             self.typed.set()
         with self.expecting_work(client, IDLE_AFTER_TYPING if typing else IDLE_SECONDS):
-            return await super().do(client, task, _rank(task))
+            return await super().do(client, task)
 
     async def do_in_steps(
         self, client: object, task: Task, step: type[Read | StoreAnalyses]
@@ -154,7 +157,7 @@ class Scheduler(FairQueue):
         await asyncio.sleep(0)
         while self.expected or self.busy_until > time.monotonic():
             await asyncio.sleep(IDLE_SECONDS / 5)
-        return await super().do(None, task, _rank(task))
+        return await super().do(None, task)
 
     @contextmanager
     def expecting_work(self, client: object, pause: float = IDLE_SECONDS) -> Iterator[None]:
@@ -184,7 +187,7 @@ class Scheduler(FairQueue):
         await self.warm(app)
 
     async def _next_batch(self) -> list[tuple[Share, Waiting]]:
-        while (first := self._first()) and first[1].rank >= LONG and self._owed(first[0]):
+        while (first := self._first()) and first[1].rank >= LONG and self._must_wait(first[0]):
             await asyncio.sleep(LOOK_AGAIN)
         left = self.typed_at + NEXT_KEY_SECONDS - time.monotonic()
         if first and first[1].rank >= 0 and left > 0 and not self.after_key:
@@ -195,7 +198,7 @@ class Scheduler(FairQueue):
         self.after_key = bool(batch) and batch[0][1].rank < 0
         return batch
 
-    def _owed(self, share: Share) -> bool:
+    def _must_wait(self, share: Share) -> bool:
         """Tell whether a client that has used less needs the cores for its opening."""
         others = (self.shares.get(client, Share()) for client in self.expected)
         return any(not other.waiting and other.lately < share.lately for other in others)

@@ -52,11 +52,8 @@ def finetune(
 
     `on_profile` is told the profile if it changed. The previous version stays active until the end.
     """
-    database, app, voice = (
-        assistant.database,
-        history.app,
-        assistant.histories.voice(history, progress),
-    )
+    database, app = assistant.database, history.app
+    voice = assistant.histories.voice(history, progress)
     with gpu_errors(assistant.device):
         start = Bundle.load(base, assistant.device) if base else None
         if (profile := filled_profile(voice)) != history.profile:

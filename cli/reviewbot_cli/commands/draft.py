@@ -21,7 +21,7 @@ from reviewbot.reviews import Review, Store
 from reviewbot.sources import limits
 from reviewbot.spreadsheets import write_csv, write_sheet
 from reviewbot_cli.cards import drafts_card, review_card
-from reviewbot_cli.options import App, ColumnNames, Encoding, Files, read_files
+from reviewbot_cli.options import App, ColumnNames, Encoding, Files, ReplaceFile, read_files
 from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import count, say
 
@@ -51,7 +51,7 @@ def draft(
         Format | None, typer.Option(help="By default a table, or what --output's name ends in.")
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Write to this file.", dir_okay=False)] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Replace that file without asking.")] = False,
+    yes: ReplaceFile = False,
     columns: ColumnNames = None,
     encoding: Encoding = "utf-8",
 ) -> None:

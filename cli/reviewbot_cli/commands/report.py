@@ -13,7 +13,7 @@ from rich.table import Column, Table
 
 from reviewbot.database import Database
 from reviewbot.errors import ReviewbotError
-from reviewbot_cli.options import DAY, App
+from reviewbot_cli.options import DAY, App, ReplaceFile
 from reviewbot_cli.output import OutputFile
 from reviewbot_cli.terminal import plain, progress_bars, say, screen
 
@@ -40,7 +40,7 @@ def report(
         Format | None, typer.Option(help="By default text, or what --output's name ends in.")
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Write to this file.", dir_okay=False)] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Replace that file without asking.")] = False,
+    yes: ReplaceFile = False,
     app: App = None,
 ) -> None:
     """Show what users complain about, whether it is rising, and what became of your replies."""

@@ -252,7 +252,7 @@ class Database:
         query = "SELECT digest, vector FROM vectors WHERE digest = ?"
         return dict(row for digest in digests for row in self.connection.execute(query, (digest,)))
 
-    def kept_vectors(self, digests: Iterable[str]) -> set[str]:
+    def digests_with_vectors(self, digests: Iterable[str]) -> set[str]:
         query = "SELECT digest FROM vectors WHERE digest = ?"
         return {row[0] for digest in digests for row in self.connection.execute(query, (digest,))}
 

@@ -12,7 +12,7 @@ from reviewbot.issues import Issue
 from reviewbot.models.arrays import Floats
 from reviewbot.models.problems import ProblemMatcher, gist_of
 from reviewbot.profile import Answer, Article, Statement, in_versions
-from reviewbot.reviews import Review, normalised
+from reviewbot.reviews import URGENT_FLAGS, Review, normalised
 from reviewbot.triage.analysis import Analysis
 
 ARTICLE_FROM = 0.2  # the chance that it answers, from which an article is offered at all
@@ -117,7 +117,7 @@ class HelpCentre:
         return np.array([gist_of(title) + gist_of(whole) for title, whole in rows])
 
     def match(self, analysis: Analysis, row: Floats) -> list[tuple[Article, float]]:
-        serious = analysis.life_at_risk or {"safety", "legal"} & {*analysis.likely_flags}
+        serious = analysis.life_at_risk or URGENT_FLAGS & {*analysis.likely_flags}
         if not self.articles or serious or analysis.subject == "praise":
             return []
         near = np.argsort(-(self._gists @ gist_of(row)))[:SHORTLIST].tolist()

@@ -16,7 +16,7 @@ from reviewbot.models.arrays import Floats
 from reviewbot.models.encoder import Encoder
 from reviewbot.models.opener import Written
 from reviewbot.models.suitability import OpeningGate
-from reviewbot.reviews import Review
+from reviewbot.reviews import URGENT_FLAGS, Review
 from reviewbot.text.phrases import fold
 from reviewbot.triage.analysis import Analysis, Tone, subjects_of
 
@@ -30,12 +30,12 @@ LINK = regex.compile(r"\b(?:and|but|because|so|when|after|before|while|if|since|
 def has_a_point(analysis: Analysis) -> bool:
     """Tell whether an opening is worth writing. Any thanks will do for pure praise."""
     praise = analysis.subject == "praise" and analysis.tone is Tone.PRAISE
-    grave = {"safety", "legal"} & {*analysis.flags}
+    grave = URGENT_FLAGS & {*analysis.flags}
     short = len(analysis.review.text) < SHORTEST_REVIEW
     return analysis.language == "en" and not (praise or grave or short)
 
 
-def opened(analysis: Analysis) -> Review:
+def model_input(analysis: Analysis) -> Review:
     """Return the review as the model reads it."""
     return replace(analysis.review, rating=analysis.rating)
 
@@ -47,7 +47,7 @@ def write_openings(
 ) -> list[Opening | None]:
     """Return an opening for each review that has a point which is safe to name."""
     wanted, rows = list(filter(has_a_point, analyses)), []
-    for analysis, wordings in zip(wanted, write(list(map(opened, wanted))), strict=True):
+    for analysis, wordings in zip(wanted, write(list(map(model_input, wanted))), strict=True):
         # A clean first clause of a hostile opening is not trusted either.
         if not any(opening_objection(each.text, analysis.review) for each in wordings):
             rows += [(analysis, each) for each in wordings]

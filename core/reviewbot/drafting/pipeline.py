@@ -23,6 +23,7 @@ from reviewbot.drafting.voice import LanguageHabit, Voice, latest_replies
 from reviewbot.issues import Issue
 from reviewbot.models.arrays import Floats
 from reviewbot.models.bundle import Bundle
+from reviewbot.reviews import URGENT_FLAGS
 from reviewbot.text.language import is_unclear
 from reviewbot.triage.analysis import Analysis, Tone
 
@@ -290,7 +291,7 @@ def _first(*sources: Iterable[Draft]) -> list[Draft]:
 def _finished(drafts: Sequence[Draft], analysis: Analysis, fix_failed: bool) -> list[Draft]:
     """Hold each confidence to the one before it: a plainer draft is safer, but not better."""
     finished: list[Draft] = []
-    needs_care = bool({"safety", "legal"} & {*analysis.flags})
+    needs_care = bool(URGENT_FLAGS & {*analysis.flags})
     for draft in drafts:
         confidence = min(each.confidence for each in (*finished, draft))
         readiness = "check" if needs_care or fix_failed else draft.readiness

@@ -160,8 +160,7 @@ def _merge_teaching(database: Database, app: str, shared: Shared) -> None:
     # An answer has another number here, so a statement is given to the answer that has its text.
     labels = {answer.text: answer.label for answer in answers.of(app)}
     for each in rules.statements:
-        numbered = each.source.startswith("saved answer")
-        source = labels.get(each.text, "a shared answer") if numbered else each.source
+        source = labels.get(each.text, "a shared answer") if each.is_from_answer else each.source
         statements.record(database.connection, app, source, each.text, each.inherited)
     known = {Path(article.path).name for article in database.articles.of(app)}
     for path in {article.path for article in shared.articles} - known:

@@ -4,7 +4,6 @@ import { count, day, div, link } from "./parts.js";
 /**
  * @import { Alert } from "../shared/client.js"
  * @import { Shell } from "./shell.js"
- * @import { Place } from "./types.js"
  */
 
 const WARN_AHEAD_MS = 3 * 86_400_000;
@@ -35,7 +34,7 @@ export function alertsView(shell, node) {
         div(
           "notice",
           `Is the reply of the known issue “${issue}” still true?`,
-          link("Look", () => goIn(shell, app, { screen: "issues" })),
+          link("Look", () => shell.goIn(app, { screen: "issues" })),
         ),
       ),
       sync_by && sync_by < Date.now() + WARN_AHEAD_MS
@@ -58,23 +57,12 @@ export function alertView(shell, app, { name, since, version, keys, new: isNew }
   const declare = async () => {
     const { rows } = await shell.ask({ type: "reviews", app, filter: { keys: keys.slice(0, 3) } });
     const like = rows.map((/** @type {import("./types.js").Row} */ row) => row.review.text);
-    goIn(shell, app, { screen: "issues", topic: name, like });
+    shell.goIn(app, { screen: "issues", topic: name, like });
   };
   return div(
     "notice alert",
     `${prefix}“${name}” is ${isNew ? "new" : "rising"}: ${count(keys.length, "review")} since ${day(since)}${version && `, mostly in version ${version}`}.`,
-    link("Read them", () => goIn(shell, app, { screen: "all", filter: { keys } })),
+    link("Read them", () => shell.goIn(app, { screen: "all", filter: { keys } })),
     link("Make it a known issue", () => shell.attempt(declare)),
   );
-}
-
-/**
- * Goes to a screen of one app.
- * @param {Shell} shell
- * @param {string} app
- * @param {Place} place
- */
-export function goIn(shell, app, place) {
-  shell.host.save("app", app);
-  shell.go(place);
 }

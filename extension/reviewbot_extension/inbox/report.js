@@ -1,6 +1,6 @@
 // The report of docs/reports.md, in which a topic, a version or a bar opens its reviews.
 import { button, element } from "../shared/dom.js";
-import { alertView, goIn } from "./alerts.js";
+import { alertView } from "./alerts.js";
 import {
   STORES,
   count,
@@ -53,7 +53,7 @@ export async function reportScreen(shell, place) {
   const period = { since: report.since ?? undefined, until: report.until ?? undefined };
   /** @type {Opener} */
   const opener = (label, filter) =>
-    link(label, () => goIn(shell, app, { screen: "all", filter: { ...period, ...filter } }));
+    link(label, () => shell.goIn(app, { screen: "all", filter: { ...period, ...filter } }));
   const save = async () => {
     const { html } = await shell.ask({ ...request, html: true });
     const href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
@@ -210,7 +210,7 @@ function topics(shell, { app, topics: found }, opener, redraw) {
   };
   /** @param {string} topic */
   const declare = async (topic) =>
-    goIn(shell, app, {
+    shell.goIn(app, {
       screen: "issues",
       topic,
       like: (await shell.ask({ type: "examples", app, topic })).like,

@@ -1,7 +1,6 @@
 // The open review: its past, its drafts, the editor, and what can be decided about it.
 import { replaceText } from "../shared/box.js";
 import { button, copyButton, element } from "../shared/dom.js";
-import { goIn } from "./alerts.js";
 import {
   STORES,
   day,
@@ -206,7 +205,7 @@ export class OpenReview {
       this.#translations.review.replaceChildren(
         translationView(this.#shell, { app, text: review.text, from: language, to: OWN_LANGUAGE }),
       );
-    const declare = () => goIn(this.#shell, app, { screen: "issues", like: [review.text] });
+    const declare = () => this.#shell.goIn(app, { screen: "issues", like: [review.text] });
     return div(
       "heading",
       reviewView(review, facts.filter(Boolean).join(" · "), topic && tag(topic)),

@@ -50,6 +50,16 @@ export class Shell {
     return this.server.state.apps.find(({ app }) => app === id)?.name ?? id;
   }
 
+  /**
+   * Goes to a screen of one app.
+   * @param {string} app
+   * @param {Place} place
+   */
+  goIn(app, place) {
+    this.host.save("app", app);
+    this.go(place);
+  }
+
   /** @param {Request} request */
   ask(request) {
     return resultOf(this.server, request);

@@ -2,7 +2,6 @@
 import { messageOf } from "../shared/client.js";
 import { button, element } from "../shared/dom.js";
 import { checkView } from "../shared/option.js";
-import { goIn } from "./alerts.js";
 import {
   count,
   div,
@@ -210,9 +209,9 @@ export async function groupsScreen(shell) {
   const rows = facets.topics
     .filter(([, size]) => size > 1)
     .map(([topic, size]) => [
-      link(topic, () => goIn(shell, app, { screen: "waiting", filter: { topic } })),
+      link(topic, () => shell.goIn(app, { screen: "waiting", filter: { topic } })),
       number(size),
-      button("Answer together", () => goIn(shell, app, { screen: "together", filter: { topic } }), {
+      button("Answer together", () => shell.goIn(app, { screen: "together", filter: { topic } }), {
         "aria-label": `Answer together: ${topic}`,
       }),
     ]);

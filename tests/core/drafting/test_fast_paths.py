@@ -34,7 +34,7 @@ def test_a_start_from_disk_drafts_as_a_fresh_fit_does_and_an_erase_reaches_it(ow
         own("import", write_csv(tmp_path / "a.csv", [["review", "rating", "reply"], BEEPS]))
         warm = everything(running)
         assert warm[0][-1][0].text == BEEPS[2]
-        running.warm_up()
+        list(running.warming(APP))
         with patch.object(Pipeline, "__init__", side_effect=AssertionError("fitted again")):
             assert everything(Assistant(database)) == warm
         (path,) = (own.home / "fitted").iterdir()

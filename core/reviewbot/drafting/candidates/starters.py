@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from reviewbot.drafting.draft import Candidate, Opening
 from reviewbot.drafting.guard import Guard
 from reviewbot.profile import Contacts
+from reviewbot.reviews import URGENT_FLAGS
 from reviewbot.text.editing import without
 from reviewbot.text.sentences import Sentence, Sentences, join, split
 from reviewbot.text.traits import NO_TRAITS, Trait
@@ -159,7 +160,7 @@ def urgent_kind(analysis: Analysis) -> str:
         return "life_at_risk"
     if analysis.subject == "praise":
         return ""
-    return next((flag for flag in analysis.likely_flags if flag in ("safety", "legal")), "")
+    return next((flag for flag in analysis.likely_flags if flag in URGENT_FLAGS), "")
 
 
 def follow_up_kind(analysis: Analysis) -> str:
