@@ -108,7 +108,9 @@ def without_smiles(text: str) -> str:
     def replacement(found: regex.Match[str]) -> str:
         before, after = text[: found.start()][-1:], text[found.end() :]
         stop = "。" if regex.match(r"[\p{Han}\p{Hiragana}\p{Katakana}]", before) else "."
-        ends = before.isalnum() and regex.match(r"\s*(?:$|[\p{Lu}\p{Lo}])", after)
+        # The name's slot ends in a bracket too.
+        after_word = regex.search(r"\w[\p{Pe}\p{Pf}]*\Z", text, endpos=found.start())
+        ends = after_word and regex.match(r"\s*(?:$|[\p{Lu}\p{Lo}])", after)
         joined = before and after[:1].isalnum() and stop == "."
         return (stop if ends else "") + (" " if joined else "")
 
